@@ -1,0 +1,19 @@
+"""Train and judge facial landmark models under bad light."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from asmpipe.errors import InputError
+
+if TYPE_CHECKING:
+    from asmpipe.model import load_model
+
+__all__ = ["InputError", "load_model"]
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    # On demand, or every workflow job would import, and so depend on, the model code.
+    if name == "load_model":
+        return import_module("asmpipe.model").load_model
+    raise AttributeError(f"module 'asmpipe' has no attribute {name!r}")

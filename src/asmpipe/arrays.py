@@ -1,0 +1,10 @@
+"""Array names used throughout. Coordinates are (x, y), 0-based, at pixel centres."""
+
+from typing import Any
+
+import numpy as np
+
+Array = np.ndarray[Any, Any]
+
+Box = tuple[float, float, float, float]
+"""(x, y, width, height), where (x, y) is the top left pixel inside the box."""

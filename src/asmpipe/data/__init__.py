@@ -1,0 +1,1 @@
+"""Images, annotation formats, datasets and protocols."""

@@ -1,0 +1,81 @@
+"""Any usual image file or array, as upright 8-bit grey."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from asmpipe.arrays import Array
+from asmpipe.errors import InputError
+
+IMAGE_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".pgm", ".ppm", ".pnm"}
+)
+MAX_PIXELS = 150_000_000
+
+
+def is_image(path: Path) -> bool:
+    """By name. Hidden files are not images: macOS leaves a `._` twin beside each on a drive."""
+    return path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    too_large = f"{path}: the image has more than {MAX_PIXELS:,} pixels"
+    try:
+        with Image.open(path, formats=("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise InputError(too_large)
+            yield image
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise InputError(too_large) from error
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(f"{path}: cannot read the image ({error})") from error
+
+
+def read_pixels(path: Path) -> Array:
+    """The upright image: (h, w) at its own depth if it is grey, else (h, w, 3) RGB."""
+    with _opened(path) as image:
+        ImageOps.exif_transpose(image, in_place=True)
+        plain = image.mode in ("L", "RGB", "F") or image.mode.startswith("I")
+        return np.asarray(image if plain else image.convert("RGB"))
+
+
+def read_grey(path: Path) -> Array:
+    return to_grey(read_pixels(path))
+
+
+def to_grey(pixels: Array) -> Array:
+    """(h, w) grey, or (h, w, c) grey, grey and alpha, RGB or RGBA, as (h, w) uint8."""
+    if pixels.ndim == 3 and pixels.shape[2] in (1, 2):
+        pixels = pixels[..., 0]
+    if pixels.size == 0 or not (pixels.ndim == 2 or pixels.shape[2:] in ((3,), (4,))):
+        raise InputError(f"an image has shape (h, w), (h, w, 3) or (h, w, 4), not {pixels.shape}")
+    if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
+        raise InputError(f"the image has more than {MAX_PIXELS:,} pixels")
+    if pixels.dtype != np.uint8:
+        pixels = to_bytes(pixels if pixels.ndim == 2 else pixels[..., :3])
+    pixels = np.ascontiguousarray(pixels)
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def to_bytes(pixels: Array) -> Array:
+    """Scale to uint8. White is 1 for fractions, else the least bit depth that holds the values."""
+    if pixels.dtype.kind not in "buif":
+        raise InputError(f"an image holds numbers, not {pixels.dtype}")
+    low, peak = float(pixels.min()), float(pixels.max())
+    if not np.isfinite(low + peak):
+        raise InputError("the image holds NaN or infinity")
+    if pixels.dtype.kind in "bf" and peak < 2:
+        white = 1.0
+    else:
+        # Resampling overshoots a little, which must not be taken for a deeper image.
+        white = next((2.0**bits - 1 for bits in (8, 10, 12, 14, 16) if peak < 1.2 * 2**bits), peak)
+    black = low if low < -0.2 * white else 0.0
+    scaled = (pixels.astype(np.float32) - black) * (255 / (white - black))
+    return np.rint(scaled.clip(0, 255)).astype(np.uint8)

@@ -1,0 +1,1 @@
+"""Measures, the choice of search settings, and statistics."""

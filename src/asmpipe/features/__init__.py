@@ -1,0 +1,1 @@
+"""The face frame, the feature images computed in it, and their cache."""

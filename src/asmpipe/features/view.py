@@ -1,0 +1,44 @@
+"""What a method sees of a face: a box, and the images around it. Never the true landmarks."""
+
+from importlib import import_module
+from typing import Protocol
+
+from asmpipe.arrays import Array, Box
+from asmpipe.features.frame import Pyramid
+
+PYRAMID = "pyramid"
+
+
+class View(Protocol):
+    box: Box
+
+    def grey(self) -> Array:
+        """The whole image, (h, w) uint8. It may be decoded anew at each call."""
+
+    def feature(self, name: str, level: int) -> Array:
+        """One level of the face frame: `pyramid`, or the name of a module in this package."""
+
+
+def compute_feature(name: str, pyramid_level: Array) -> Array:
+    if name == PYRAMID:
+        return pyramid_level
+    return import_module(f"asmpipe.features.{name}").compute(pyramid_level)
+
+
+class ImageView:
+    """A view that computes its features from a decoded image."""
+
+    def __init__(self, grey: Array, box: Box) -> None:
+        self.box = box
+        self._grey = grey
+        self._pyramid: Pyramid | None = None
+        self._levels: dict[int, Array] = {}
+
+    def grey(self) -> Array:
+        return self._grey
+
+    def feature(self, name: str, level: int) -> Array:
+        self._pyramid = self._pyramid or Pyramid(self._grey, self.box)
+        if level not in self._levels:
+            self._levels[level] = self._pyramid.level(level)
+        return compute_feature(name, self._levels[level])

@@ -1,0 +1,21 @@
+"""The one way that hot loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use, keep the machine code on disk, and release the GIL.
+
+    A kernel may call only kernels, and read only constants, of its own file: numba's disk cache
+    does not notice an edit to any other. Sums may be reordered so that they vectorise, but NaN
+    and infinity keep their meaning.
+    """
+    compile_ = numba.njit(
+        cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
+    )
+    return cast(Function, compile_(function))

@@ -1,0 +1,1 @@
+"""One file a method. They load by name, so that an edit to one touches no other."""

@@ -1,0 +1,1 @@
+"""Landmark schemes, Procrustes analysis and the PCA shape model."""

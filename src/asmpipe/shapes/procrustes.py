@@ -1,0 +1,51 @@
+"""Alignment by translation, rotation and scale. Hidden points (NaN) take no part."""
+
+import numpy as np
+
+from asmpipe.arrays import Array
+
+
+def as_complex(shapes: Array) -> Array:
+    return shapes[..., 0] + 1j * shapes[..., 1]
+
+
+def as_points(numbers: Array) -> Array:
+    return np.stack([numbers.real, numbers.imag], axis=-1)
+
+
+def shape_size(shapes: Array) -> Array:
+    """The root mean square distance of the visible points from their centroid."""
+    centred = shapes - np.nanmean(shapes, axis=-2, keepdims=True)
+    return np.sqrt(np.nanmean((centred**2).sum(axis=-1), axis=-1))
+
+
+def align(shapes: Array, targets: Array) -> Array:
+    """Move each of `shapes` (..., n, 2) as close to its target as a similarity can."""
+    source, target = np.broadcast_arrays(as_complex(shapes), as_complex(targets))
+    seen = ~np.isnan(source + target)
+
+    def mean(values: Array) -> Array:
+        return np.mean(values, axis=-1, keepdims=True, where=seen)
+
+    source, centre = source - mean(source), mean(target)
+    turn = mean(source.conj() * (target - centre)) / mean(np.abs(source) ** 2)
+    return as_points(turn * source + centre)
+
+
+def generalised_procrustes(shapes: Array) -> tuple[Array, Array]:
+    """The mean shape and the (N, n, 2) shapes aligned to it.
+
+    The mean is centred, has a `shape_size` of 1, and keeps the shapes' average orientation.
+    """
+
+    def normalised(shape: Array) -> Array:
+        centred = shape - np.nanmean(shape, axis=-2, keepdims=True)
+        return centred / shape_size(shape)[..., None, None]
+
+    upright = mean = normalised(np.nanmean(normalised(shapes), axis=0))
+    for _ in range(100):
+        previous = mean
+        mean = normalised(align(np.nanmean(align(shapes, mean), axis=0), upright))
+        if np.abs(mean - previous).max() < 1e-10:
+            break
+    return mean, align(shapes, mean)

@@ -1,0 +1,160 @@
+"""Landmark schemes: which point is which, and how the points join up."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from asmpipe.arrays import Array
+
+
+@dataclass(frozen=True)
+class Contour:
+    """Points in order along one line. Contours of the same `part` are scored together."""
+
+    part: str
+    points: tuple[int, ...]
+    closed: bool = False
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """`mirror[i]` is the point that `i` becomes in a mirrored image.
+
+    `eyes` holds the points whose mean is each eye's centre, the eye on the image's left first.
+    Either is None where it is unknown or, for other objects than faces, meaningless.
+    """
+
+    name: str
+    size: int
+    contours: tuple[Contour, ...]
+    mirror: tuple[int, ...] | None = None
+    eyes: tuple[tuple[int, ...], tuple[int, ...]] | None = None
+
+    def neighbours(self) -> Array:
+        """(n, 2): the points before and after each on its first contour, or itself at an end."""
+        result = np.repeat(np.arange(self.size), 2).reshape(-1, 2)
+        for contour in reversed(self.contours):
+            line = np.array(contour.points)
+            padded = np.pad(line, 1, mode="wrap" if contour.closed else "edge")
+            result[line] = np.column_stack([padded[:-2], padded[2:]])
+        return result
+
+    def parts(self) -> dict[str, list[int]]:
+        parts: dict[str, set[int]] = {}
+        for contour in self.contours:
+            parts.setdefault(contour.part, set()).update(contour.points)
+        return {part: sorted(points) for part, points in parts.items()}
+
+    def eye_centres(self, shapes: Array) -> Array:
+        """(..., n, 2) to (..., 2, 2). NaN where an eye has a hidden point, or there are no eyes."""
+        if self.eyes is None:
+            return np.full((*shapes.shape[:-2], 2, 2), np.nan)
+        return np.stack([shapes[..., list(eye), :].mean(axis=-2) for eye in self.eyes], axis=-2)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Scheme":
+        mirror, eyes = fields["mirror"], fields["eyes"]
+        return cls(
+            fields["name"],
+            fields["size"],
+            tuple(Contour(c["part"], tuple(c["points"]), c["closed"]) for c in fields["contours"]),
+            tuple(mirror) if mirror else None,
+            (tuple(eyes[0]), tuple(eyes[1])) if eyes else None,
+        )
+
+
+def _span(first: int, last: int) -> tuple[int, ...]:
+    step = 1 if last >= first else -1
+    return tuple(range(first, last + step, step))
+
+
+def _mirror(size: int, *sides: tuple[Iterable[int], Iterable[int]]) -> tuple[int, ...]:
+    mirror = list(range(size))
+    for one_side, other_side in sides:
+        for one, other in zip(one_side, other_side, strict=True):
+            mirror[one], mirror[other] = other, one
+    return tuple(mirror)
+
+
+XM2VTS68 = Scheme(
+    "xm2vts68",
+    68,
+    (
+        Contour("jaw", _span(0, 14)),
+        Contour("brows", _span(15, 20), closed=True),
+        Contour("brows", _span(21, 26), closed=True),
+        Contour("eyes", _span(27, 30), closed=True),
+        Contour("eyes", _span(32, 35), closed=True),
+        Contour("eyes", (31,)),
+        Contour("eyes", (36,)),
+        Contour("nose", _span(37, 45)),
+        Contour("nose", (46, 67, 47)),
+        Contour("mouth", _span(48, 59), closed=True),
+        Contour("mouth", (48, 60, 61, 62, 54, 63, 64, 65), closed=True),
+        Contour("mouth", (66,)),
+    ),
+    _mirror(
+        68,
+        (_span(0, 6), _span(14, 8)),
+        (_span(15, 20), _span(21, 26)),
+        (_span(27, 31), _span(32, 36)),
+        ((*_span(37, 40), 46), (*_span(45, 42), 47)),
+        ((48, 49, 50, 59, 58, 60, 65), (54, 53, 52, 55, 56, 62, 63)),
+    ),
+    ((31,), (36,)),
+)
+
+IBUG68 = Scheme(
+    "ibug68",
+    68,
+    (
+        Contour("jaw", _span(0, 16)),
+        Contour("brows", _span(17, 21)),
+        Contour("brows", _span(22, 26)),
+        Contour("nose", _span(27, 30)),
+        Contour("nose", _span(31, 35)),
+        Contour("eyes", _span(36, 41), closed=True),
+        Contour("eyes", _span(42, 47), closed=True),
+        Contour("mouth", _span(48, 59), closed=True),
+        Contour("mouth", _span(60, 67), closed=True),
+    ),
+    _mirror(
+        68,
+        (_span(0, 7), _span(16, 9)),
+        (_span(17, 21), _span(26, 22)),
+        ((31, 32), (35, 34)),
+        (_span(36, 41), (45, 44, 43, 42, 47, 46)),
+        ((48, 49, 50, 59, 58, 60, 61, 67), (54, 53, 52, 55, 56, 64, 63, 65)),
+    ),
+    (_span(36, 41), _span(42, 47)),
+)
+
+IMM58 = Scheme(
+    "imm58",
+    58,
+    (
+        Contour("jaw", _span(0, 12)),
+        Contour("eyes", _span(13, 20), closed=True),
+        Contour("eyes", _span(21, 28), closed=True),
+        Contour("brows", _span(29, 33)),
+        Contour("brows", _span(34, 38)),
+        Contour("mouth", _span(39, 46), closed=True),
+        Contour("nose", _span(47, 57)),
+    ),
+    _mirror(
+        58,
+        (_span(0, 5), _span(12, 7)),
+        (_span(13, 20), _span(21, 28)),
+        (_span(29, 33), _span(34, 38)),
+        ((39, 40, 46), (43, 42, 44)),
+        (_span(47, 51), _span(57, 53)),
+    ),
+    (_span(21, 28), _span(13, 20)),
+)
+
+SCHEMES = {scheme.name: scheme for scheme in (XM2VTS68, IBUG68, IMM58)}

@@ -1,0 +1,1 @@
+"""One module a workflow rule. Each has a `run` that reads files and writes files."""
