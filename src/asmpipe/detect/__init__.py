@@ -1,0 +1,1 @@
+"""Face detectors. They load by name, so that an edit to one touches no other."""
