@@ -1,0 +1,29 @@
+"""What an annotation file says about one face, before its image is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from asmpipe.arrays import Array, Box
+from asmpipe.shapes.schemes import Contour
+
+
+@dataclass(frozen=True, eq=False)
+class Annotation:
+    """With neither `points` nor `eyes`, it says that the image holds no face."""
+
+    where: str  # the file, and the line if it holds many faces
+    image: str | None = None  # as written. None for the image that the file is named after
+    points: Array | None = None  # (n, 2), NaN where hidden
+    eyes: Array | None = None  # (2, 2), from the formats that hold nothing else
+    box: Box | None = None
+    subject: str | None = None
+    fractions: bool = False  # the points are shares of the image's width and height
+    contours: tuple[Contour, ...] = ()
+    names: tuple[str, ...] = ()  # of the points, where the file may leave some out or name them
+
+
+def hide_placeholders(points: Array) -> Array:
+    """Annotation tools write `0 0` or `-1 -1` for a point that cannot be seen."""
+    hidden = (points == 0).all(axis=1) | (points == -1).all(axis=1)
+    return np.where(hidden[:, None], np.nan, points)
