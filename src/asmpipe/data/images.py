@@ -1,5 +1,6 @@
 """Any usual image file or array, as upright 8-bit grey."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".pgm", ".ppm", ".pnm"}
 )
 MAX_PIXELS = 150_000_000
+_LARGE_PIXELS = 13_000_000
 
 
 def is_image(path: Path) -> bool:
@@ -26,7 +28,13 @@ def is_image(path: Path) -> bool:
 def _opened(path: Path) -> Iterator[Image.Image]:
     too_large = f"{path}: the image has more than {MAX_PIXELS:,} pixels"
     try:
-        with Image.open(path, formats=("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")) as image:
+        with (
+            # Pillow warns of its own, lower, pixel limit and of metadata that we do not use.
+            warnings.catch_warnings(action="ignore"),
+            # Given a name, it maps a raw grey TIFF into memory and then scrambles its rotation.
+            path.open("rb") as file,
+            Image.open(file, formats=("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")) as image,
+        ):
             if image.width * image.height > MAX_PIXELS:
                 raise InputError(too_large)
             yield image
@@ -34,20 +42,37 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise
     except Image.DecompressionBombError as error:
         raise InputError(too_large) from error
+    except Image.UnidentifiedImageError as error:
+        raise InputError(
+            f"{path}: cannot read the image (damaged, or an unknown format)"
+        ) from error
     except (OSError, ValueError, SyntaxError) as error:
         raise InputError(f"{path}: cannot read the image ({error})") from error
+
+
+def _upright(image: Image.Image) -> Array:
+    # Once read, the raw tags go, or Pillow would rewrite them and fail on any that is ill-typed.
+    image.getexif()
+    image.info.pop("exif", None)
+    ImageOps.exif_transpose(image, in_place=True)
+    plain = image.mode in ("L", "RGB", "F") or image.mode.startswith("I")
+    return np.asarray(image if plain else image.convert("RGB"))
 
 
 def read_pixels(path: Path) -> Array:
     """The upright image: (h, w) at its own depth if it is grey, else (h, w, 3) RGB."""
     with _opened(path) as image:
-        ImageOps.exif_transpose(image, in_place=True)
-        plain = image.mode in ("L", "RGB", "F") or image.mode.startswith("I")
-        return np.asarray(image if plain else image.convert("RGB"))
+        return _upright(image)
 
 
 def read_grey(path: Path) -> Array:
-    return to_grey(read_pixels(path))
+    with _opened(path) as image:
+        # A JPEG's own grey decodes three times as fast as its colour, but differs a little where
+        # colours are saturated. Smaller files give exactly the grey that their pixels would.
+        if image.width * image.height > _LARGE_PIXELS:
+            image.draft("L", None)
+        pixels = _upright(image)
+    return to_grey(pixels)
 
 
 def to_grey(pixels: Array) -> Array:
@@ -74,8 +99,9 @@ def to_bytes(pixels: Array) -> Array:
     if pixels.dtype.kind in "bf" and peak < 2:
         white = 1.0
     else:
-        # Resampling overshoots a little, which must not be taken for a deeper image.
-        white = next((2.0**bits - 1 for bits in (8, 10, 12, 14, 16) if peak < 1.2 * 2**bits), peak)
+        # Resampled signed values overshoot a little, which must not be taken for a deeper image.
+        top = peak if pixels.dtype.kind == "u" else peak / 1.2
+        white = next((2.0**bits - 1 for bits in (8, 10, 12, 14, 16) if top < 2**bits), peak)
     black = low if low < -0.2 * white else 0.0
     scaled = (pixels.astype(np.float32) - black) * (255 / (white - black))
     return np.rint(scaled.clip(0, 255)).astype(np.uint8)
