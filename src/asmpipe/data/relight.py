@@ -44,10 +44,13 @@ def side_light(grey: Array, points: Array, eyes: Array, seed: int) -> Array:
     centre, radius, roll = _placement(grey, points, eyes)
     axes = radius * _STEP * _rotation(bearing + roll)
     to_image = np.column_stack([axes, centre - axes.sum(axis=1) * (_CELLS // 2)])
-    light = cv2.warpAffine(field, to_image, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    light: Array = cv2.warpAffine(
+        field, to_image, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE
+    )
     light *= grey
 
-    noise = random.standard_normal(grey.shape, dtype=np.float32)
+    noise: Array = np.empty_like(light)
+    random.standard_normal(dtype=np.float32, out=noise)
     noise *= np.sqrt(READ_NOISE**2 + SHOT_NOISE * light)
     light += noise
     return np.rint(light.clip(0, 255, out=light), out=light).astype(np.uint8)
