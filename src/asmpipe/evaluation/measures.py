@@ -1,0 +1,108 @@
+"""Every measure of one method's fits of one split, by name."""
+
+from functools import cached_property
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.evaluation import metrics
+from asmpipe.evaluation.results import Fits
+from asmpipe.evaluation.statistics import Estimate, Sample
+from asmpipe.shapes.schemes import Scheme
+
+MISSED_PERCENT = 100.0
+
+
+def part_measure(part: str) -> str:
+    return f"part_{part}_px"
+
+
+class Measures:
+    """`measures[name]` is an `Estimate`, which is NaN where the annotations do not allow it.
+
+    Means are over the faces that were found. Rates and medians count a missed face as a failure.
+    """
+
+    def __init__(
+        self, fits: Fits, scheme: Scheme, true: Array, eyes: Array, lengths: Array, sample: Sample
+    ) -> None:
+        """`true`, `eyes` and `lengths` have a row for each fit, and `scheme` is the fits'."""
+        if true.shape != fits.points.shape:
+            true = np.full_like(fits.points, np.nan)
+        if scheme.eyes is None:
+            eyes = np.full_like(eyes, np.nan)
+        self.fits, self.scheme, self.true, self.eyes, self.sample = fits, scheme, true, eyes, sample
+        self.lengths = lengths
+        self.found = ~np.isnan(fits.points).all(axis=(1, 2))
+        self.faces, self.missed = len(self.found), int((~self.found).sum())
+        self.point_errors = metrics.point_errors(fits.points, true)
+        self.eye_errors = metrics.eye_errors(fits.points, eyes, scheme)
+        self.per_face = self._measure_faces()
+        self._estimates: dict[str, Estimate] = {}
+
+    def _measure_faces(self) -> dict[str, Array]:
+        """The (N,) values whose mean is the measure of that name."""
+        found, true = self.fits.points, self.true
+        relative = metrics.relative_error(found, true, self.lengths)
+        eye_error = self.eye_errors.mean(axis=-1)
+        relative_eye = 100 * eye_error / metrics.eye_distance(self.eyes)
+        jesorsky = metrics.jesorsky(found, self.eyes, self.scheme)
+        ranked = relative_eye if np.isnan(relative).all() else relative
+        return {
+            part_measure(part): metrics.mean_error(found[:, points], true[:, points])
+            for part, points in self.scheme.parts().items()
+        } | {
+            "found": self.found.astype(float),
+            "mean_error_px": metrics.mean_error(found, true),
+            "relative_error": relative,
+            "failed_fits": _where_known(relative, relative > metrics.FAILED_FIT_PERCENT),
+            "capped_error": np.minimum(ranked, MISSED_PERCENT),
+            "mean_mse": metrics.mse(found, true),
+            "eye_centre_px": eye_error,
+            "eye_centre_relative": relative_eye,
+            "mean_jesorsky": jesorsky,
+            "jesorsky_success": _where_known(jesorsky, jesorsky < metrics.JESORSKY_SUCCESS),
+            "iterations": np.where(self.found, self.fits.iterations, np.nan),
+            "ms_per_face": np.where(self.found, 1000 * self.fits.seconds, np.nan),
+        }
+
+    @cached_property
+    def has_shapes(self) -> bool:
+        return not np.isnan(self.point_errors).all()
+
+    @cached_property
+    def has_eyes(self) -> bool:
+        return not np.isnan(self.eye_errors).all()
+
+    @property
+    def main_error(self) -> str:
+        """The error, in per cent, that the annotations allow: of the whole shape or of the eyes."""
+        return "relative_error" if self.has_shapes else "eye_centre_relative"
+
+    def __getitem__(self, name: str) -> Estimate:
+        if name not in self._estimates:
+            self._estimates[name] = self._estimate(name)
+        return self._estimates[name]
+
+    def _estimate(self, name: str) -> Estimate:
+        match name:
+            case "median_mse" | "median_jesorsky":
+                return self.sample.median(self.per_face[name.replace("median", "mean")])
+            case "variance_mse":
+                return self.sample.variance(self.per_face["mean_mse"])
+            case "failed_points" | "failed_eye_points":
+                errors = self.point_errors if name == "failed_points" else self.eye_errors
+                failed = errors > metrics.FAILED_POINT_PX
+                return self.sample.ratio(failed.sum(axis=1), (~np.isnan(errors)).sum(axis=1))
+        return self.sample.mean(self.per_face[name])
+
+    def minus(self, other: "Measures", name: str) -> Estimate:
+        """The paired difference on the same split. Means are over the faces that both found."""
+        if name not in self.per_face:
+            return self[name] - other[name]
+        with np.errstate(invalid="ignore"):
+            return self.sample.mean(self.per_face[name] - other.per_face[name])
+
+
+def _where_known(errors: Array, outcomes: Array) -> Array:
+    return np.where(np.isnan(errors), np.nan, outcomes)

@@ -1,0 +1,81 @@
+"""A run's measures by method, start and split, and the method that they recommend."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from asmpipe.evaluation.measures import Measures
+from asmpipe.evaluation.metrics import reference_lengths
+from asmpipe.evaluation.results import Fits, Run
+from asmpipe.evaluation.statistics import Bootstrap, Sample
+from asmpipe.shapes.schemes import Scheme
+
+START_SHAPE = "start shape"
+
+
+class Summary:
+    """`measures[method, start, split]`, with `START_SHAPE` as one more method."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        faces = run.dataset.faces
+        self._shapes = np.array([face.points for face in faces])
+        self._eyes = np.array([face.eyes for face in faces])
+        lengths = reference_lengths(self._shapes, run.dataset.scheme)
+        self._lengths = np.where(lengths > 0, lengths, np.nan)
+        # Test and darkened faces share their resamples, which pairs a subject's lit and dark fits.
+        self._bootstraps = dict.fromkeys(("test", "darkened"), self._bootstrap("test", "darkened"))
+        self._bootstraps["evaluation"] = self._bootstrap("evaluation")
+        self.measures: dict[tuple[str, str, str], Measures] = {}
+        for method, result in run.methods.items():
+            self._add(method, result.fits, result.model.scheme)
+        self._add(START_SHAPE, run.baseline, next(iter(run.methods.values())).model.scheme)
+        self.best = self._choose()
+
+    def _bootstrap(self, *splits: str) -> Bootstrap:
+        subjects = [face.subject for face in self.run.dataset.faces if face.split in splits]
+        return Bootstrap(subjects, self.run.config["report"]["bootstrap"], self.run.config["seed"])
+
+    def _add(self, method: str, fits: Mapping[str, Mapping[str, Fits]], scheme: Scheme) -> None:
+        for start, splits in fits.items():
+            for split, fit in splits.items():
+                truth = self._shapes[fit.rows], self._eyes[fit.rows], self._lengths[fit.rows]
+                measures = Measures(fit, scheme, *truth, self.sample(split))
+                self.measures[method, start, split] = measures
+
+    def _choose(self) -> str:
+        """The lowest capped error on the evaluation set. Without that set, the first method."""
+
+        def error(method: str) -> float:
+            measures = self.get(method, "evaluation")
+            return np.nan_to_num(measures["capped_error"].value, nan=np.inf) if measures else np.inf
+
+        return min(self.run.methods, key=error)
+
+    def sample(self, *splits: str) -> Sample:
+        """The faces of `splits`, one split after the other."""
+        dataset = self.run.dataset
+        rows = [row for split in splits for row in dataset.rows(split)]
+        return self._bootstraps[splits[0]].sample([dataset.faces[row].subject for row in rows])
+
+    def get(self, method: str, split: str, start: str | None = None) -> Measures | None:
+        """From the run's own start, unless another is named."""
+        return self.measures.get((method, start or self.run.start, split))
+
+    def on(self, split: str) -> dict[str, Measures]:
+        """By method, from the run's own start. The start shape is last."""
+        wanted = (self.run.start, split)
+        return {key[0]: found for key, found in self.measures.items() if key[1:] == wanted}
+
+    def has_shapes(self, split: str) -> bool:
+        return any(measures.has_shapes for measures in self.on(split).values())
+
+    def has_eyes(self, split: str) -> bool:
+        return any(measures.has_eyes for measures in self.on(split).values())
+
+    def base(self, method: str) -> str:
+        """The method that a variant is made from. Any other is its own base."""
+        return method if method == START_SHAPE else self.run.methods[method].model.method_name
+
+    def is_faithful(self, method: str) -> bool:
+        return (method == START_SHAPE or method in self.run.methods) and self.base(method) == method

@@ -1,0 +1,118 @@
+"""The first screen: which method to use, how sure that is, and what darkness costs."""
+
+import math
+from dataclasses import dataclass
+
+from asmpipe.evaluation.measures import Measures
+from asmpipe.evaluation.statistics import MIN_SUBJECTS, Estimate
+from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.report.labels import Quantity, counted, is_simulated, listing, quantities
+
+PLAIN, CHANGE = Quantity(""), Quantity("", signed=True)
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    headline: str
+    detail: str
+
+
+def answers(summary: Summary) -> list[Answer]:
+    return [
+        Answer("Which method should I use?", summary.best, _which(summary)),
+        Answer("How sure is that?", *_how_sure(summary)),
+        Answer("What does darkness cost?", *_darkness(summary)),
+    ]
+
+
+def shared_error(lit: Measures, dark: Measures) -> str:
+    """The error that both sets' annotations allow."""
+    return "relative_error" if lit.has_shapes and dark.has_shapes else "eye_centre_relative"
+
+
+def _stated(estimate: Estimate, unit: str, quantity: Quantity = PLAIN) -> str:
+    interval = quantity.interval(estimate)
+    return f"{quantity.number(estimate.value)}{unit}" + (f" ({interval})" if interval else "")
+
+
+def _which(summary: Summary) -> str:
+    run, best = summary.run, summary.best
+    if len(run.methods) == 1:
+        reason = "It is the only method in this run."
+    elif summary.get(best, "evaluation"):
+        reason = f"Of {len(run.methods)} methods, it has the lowest error on the evaluation set."
+    else:
+        reason = "With no evaluation set to choose on, this is merely the first method listed."
+    test = summary.get(best, "test")
+    if test is None:
+        return reason
+    if test.missed == test.faces:
+        return f"{reason} It missed every test face."
+    error = quantities(run)[test.main_error]
+    pixels = test["mean_error_px" if test.has_shapes else "eye_centre_px"]
+    return (
+        f"{reason} On the test set its {error.name.lower()} is"
+        f" {_stated(test[test.main_error], error.unit)}, or {pixels.value:.2f} px, with"
+        f" {test.missed} of {counted(test.faces, 'face')} missed."
+        f" A fit takes {test['ms_per_face'].value:.2f} ms."
+    )
+
+
+def _how_sure(summary: Summary) -> tuple[str, str]:
+    others = summary.on("test")
+    test = others.pop(summary.best, None)
+    if test is None:
+        return "Not tested", "This dataset has no test set."
+    gaps = {name: other.minus(test, "capped_error") for name, other in others.items()}
+    start = gaps.pop(START_SHAPE, None)
+    subjects = test["capped_error"].subjects
+    sentences = [f"The test set has {counted(subjects, 'subject')}."]
+    if gaps:
+        rival = min(gaps, key=lambda name: gaps[name].value)
+        sentences.append(
+            f"There, the error of its strongest rival, {rival}, differs from its own by"
+            f" {_stated(gaps[rival], ' percentage points', CHANGE)}."
+        )
+    ahead, level = ([name for name, gap in gaps.items() if gap.sign == sign] for sign in (-1, 0))
+    if math.isnan(test["capped_error"].interval[0]):
+        headline = "Too few subjects to say"
+        sentences.append(f"An interval needs {MIN_SUBJECTS}.")
+    elif start and start.sign < 1:
+        headline = "Not clear of the start shape"
+        sentences.append("It does not clearly improve on the mean shape placed in the box.")
+    elif ahead:
+        headline = "Beaten on the test set"
+        sentences.append(f"{listing(ahead)} did clearly better.")
+    elif level:
+        headline = f"Level with {level[0] if len(level) == 1 else f'{len(level)} others'}"
+        sentences.append(f"This data cannot tell it from {listing(level)}.")
+    elif gaps:
+        headline = "Clearly the best"
+        sentences.append("It beats every other method at 95% confidence.")
+    else:
+        headline = "Nothing to compare it with"
+        sentences += ["It clearly improves on the start shape."] * bool(start)
+    return headline, " ".join(sentences)
+
+
+def _darkness(summary: Summary) -> tuple[str, str]:
+    run, best = summary.run, summary.best
+    lit, dark = summary.get(best, "test"), summary.get(best, "darkened")
+    if lit is None or dark is None:
+        return "Not measured", "This run lacks a lit or a darkened test set."
+    if any(measures.missed == measures.faces for measures in (lit, dark)):
+        return "Not measured", f"{best} missed every face of the lit or of the darkened set."
+    name = shared_error(lit, dark)
+    error = quantities(run)[name]
+    methods = summary.on("darkened")
+    lowest = min(run.methods, key=lambda method: methods[method]["capped_error"].value)
+    light = "simulated side light" if is_simulated(run, "darkened") else "the darkened set's light"
+    detail = (
+        f"That is its {error.name.lower()}, in {error.unit}, lit and then under {light}:"
+        f" a change of {_stated(dark[name] - lit[name], ' percentage points', CHANGE)}."
+        f" It misses {dark.missed} of {counted(dark.faces, 'darkened face')}."
+    )
+    if len(run.methods) > 1:
+        detail += f" In the dark, {'it' if lowest == best else lowest} has the lowest error."
+    return f"{lit[name].value:.2f}% to {dark[name].value:.2f}%", detail

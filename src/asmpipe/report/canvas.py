@@ -1,0 +1,116 @@
+"""Matplotlib figures of one width, laid out in inches.
+
+A layout engine would draw each figure twice, and drawing is most of the report's time.
+"""
+
+import io
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from asmpipe.report.blocks import Picture
+from asmpipe.report.labels import Origin, printable
+
+WIDTH = 10.0
+CHARACTER = 0.075  # a generous mean width
+FOOTER = 0.3
+INK, FAINT = "#1c2330", "#5b6472"
+
+SETTINGS: dict[Any, Any] = {
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "text.parse_math": False,
+    "text.color": INK,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "asmpipe",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": FAINT,
+    "axes.axisbelow": True,
+    "axes.titlesize": 9.5,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e6e8ec",
+    "lines.linewidth": 1.6,
+    "lines.markersize": 4.5,
+    "legend.frameon": False,
+    "legend.handlelength": 3.2,
+}
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    """Our settings alone, whatever the user's matplotlibrc says."""
+    with mpl.rc_context(), warnings.catch_warnings():
+        mpl.rcdefaults()
+        mpl.rcParams.update(SETTINGS)
+        # The SVG holds text, so the viewer's fonts supply the glyphs that matplotlib's lack.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def short(text: str, limit: int = 28) -> str:
+    """Long names lose their middle, as variants differ at the end."""
+    half = limit // 2
+    return printable(text if len(text) <= limit else f"{text[: half - 1]}…{text[-half:]}")
+
+
+def text_width(texts: Sequence[str]) -> float:
+    return CHARACTER * max(map(len, texts), default=0)
+
+
+class Canvas:
+    """A row of panels `height` inches tall, under a legend of line styles by name."""
+
+    def __init__(self, height: float, legend: dict[str, dict[str, Any]] | None = None) -> None:
+        names = [short(name) for name in legend or {}]
+        columns = int(WIDTH / (text_width(names) + 0.8))
+        self._height = height
+        self._total = FOOTER + height + 0.21 * math.ceil(len(names) / columns) + 0.1 * bool(names)
+        self.figure = Figure(figsize=(WIDTH, self._total))
+        if legend:
+            handles = [Line2D([], [], **style) for style in legend.values()]
+            columns = math.ceil(len(names) / math.ceil(len(names) / columns))
+            self.figure.legend(handles, names, loc="upper center", ncols=columns, borderpad=0)
+
+    def _axes(self, left: float, bottom: float, width: float, height: float) -> Axes:
+        total = self._total
+        return self.figure.add_axes(
+            (left / WIDTH, (FOOTER + bottom) / total, width / WIDTH, height / total)
+        )
+
+    def panel(self, left: float, right: float, title: str, x: str, y: str = "") -> Axes:
+        axes = self._axes(left, 0.5, right - left, self._height - 0.8)
+        axes.set_title(title)
+        axes.set_xlabel(x)
+        axes.set_ylabel(y)
+        # Placed here, or matplotlib measures every tick label again to place them.
+        axes.xaxis.set_label_coords(0.5, -0.28 / (self._height - 0.8))
+        axes.yaxis.set_label_coords(-0.42 / (right - left), 0.5)
+        for axis, bins in ((axes.xaxis, round(right - left) + 2), (axes.yaxis, 5)):
+            axis.set_major_locator(MaxNLocator(min(bins, 6), steps=[1, 2, 5, 10]))
+        return axes
+
+    def sheet(self) -> Axes:
+        """Bare axes over the whole canvas, in inches from its top left."""
+        axes = self._axes(0, 0, WIDTH, self._height)
+        axes.set(xlim=(0, WIDTH), ylim=(self._height, 0))
+        axes.set_axis_off()
+        return axes
+
+    def picture(self, name: str, title: str, note: str, origin: Origin) -> Picture:
+        self.figure.text(0.005, 0.07 / self._total, printable(origin.text), size=8, color=FAINT)
+        buffer = io.BytesIO()
+        self.figure.savefig(buffer, format="svg", metadata={"Date": None})
+        svg = buffer.getvalue()
+        return Picture(f"{name}.svg", title, note, origin, svg, "image/svg+xml", svg)

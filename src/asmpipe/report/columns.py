@@ -1,0 +1,52 @@
+"""Tables and columns of measures, with a row a method."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from asmpipe.evaluation.measures import Measures
+from asmpipe.evaluation.summary import Summary
+from asmpipe.report.labels import Quantity, origin, quantities, split_name
+from asmpipe.report.tables import Column, Table, Value, text_column
+
+
+def measure_value(measures: Measures | None, name: str) -> Value:
+    if measures is None:
+        return None
+    return getattr(measures, name) if name in ("faces", "missed") else measures[name]
+
+
+def measure_columns(
+    summary: Summary,
+    methods: Sequence[str],
+    split: str,
+    names: Sequence[str],
+    start: str | None = None,
+    group: str | None = None,
+) -> list[Column]:
+    """The named measures, and then the missed faces. Their group is the split's name by default."""
+    shown = quantities(summary.run)
+    group = split_name(summary.run, split).capitalize() if group is None else group
+    prefix = f"{start}_{split}" if start else split
+    rows = [summary.get(method, split, start) for method in methods]
+    return [
+        Column(f"{prefix}_{name}", shown[name], [measure_value(row, name) for row in rows], group)
+        for name in (*names, "missed")
+    ]
+
+
+def measure_table(
+    summary: Summary,
+    name: str,
+    title: str,
+    note: str,
+    split: str,
+    names: Sequence[str],
+    folded: bool = False,
+) -> Table:
+    methods = list(summary.on(split))
+    columns = [text_column("method", methods), *measure_columns(summary, methods, split, names)]
+    return Table(name, title, note, origin(summary.run, [split]), columns, folded)
+
+
+def change(quantity: Quantity, name: str) -> Quantity:
+    return replace(quantity, name=name, signed=True)

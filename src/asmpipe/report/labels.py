@@ -1,0 +1,130 @@
+"""Words for measures, splits and starts, and for where a result comes from."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from asmpipe.evaluation.measures import part_measure
+from asmpipe.evaluation.results import Run
+from asmpipe.evaluation.statistics import Estimate
+
+GENERATED = "Generated data: not a measure of accuracy"
+NOTHING = "–"
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """How a number is shown. CSV files hold it unscaled."""
+
+    name: str
+    unit: str = ""
+    digits: int = 2
+    scale: float = 1
+    signed: bool = False
+
+    @property
+    def heading(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    def number(self, value: float) -> str:
+        if not math.isfinite(value):
+            return NOTHING if math.isnan(value) else "∞" if value > 0 else "−∞"
+        value *= self.scale
+        digits = self.digits if abs(value) < 1000 else 0
+        return f"{value:{'+' if self.signed else ''},.{digits}f}".replace("-", "−")
+
+    def interval(self, estimate: Estimate) -> str:
+        low, high = estimate.interval
+        return "" if math.isnan(low) else f"{self.number(low)} to {self.number(high)}"
+
+
+def share(name: str) -> Quantity:
+    return Quantity(name, "%", 1, 100)
+
+
+def reference_length(run: Run) -> str:
+    return "eye distance" if run.dataset.scheme.eyes else "shape size"
+
+
+def quantities(run: Run) -> dict[str, Quantity]:
+    """By the names of `Measures`."""
+    relative = f"% of {reference_length(run)}"
+    parts = run.dataset.scheme.parts()
+    return {part_measure(part): Quantity(part.capitalize(), "px") for part in parts} | {
+        "faces": Quantity("Faces", digits=0),
+        "missed": Quantity("Missed", digits=0),
+        "found": share("Found"),
+        "mean_error_px": Quantity("Mean error", "px"),
+        "relative_error": Quantity("Mean error", relative),
+        "capped_error": Quantity("Capped error", relative),
+        "failed_fits": share("Failed fits"),
+        "mean_mse": Quantity("Mean MSE", "px²", 1),
+        "median_mse": Quantity("Median MSE", "px²", 1),
+        "variance_mse": Quantity("Variance of MSE", "px⁴", 0),
+        "failed_points": share("Points past 14 px"),
+        "eye_centre_px": Quantity("Eye error", "px"),
+        "eye_centre_relative": Quantity("Eye error", "% of eye distance"),
+        "failed_eye_points": share("Eyes past 14 px"),
+        "mean_jesorsky": Quantity("Mean Jesorsky", "eye distances", 3),
+        "median_jesorsky": Quantity("Median Jesorsky", "eye distances", 3),
+        "jesorsky_success": share("Jesorsky under 0.25"),
+        "iterations": Quantity("Iterations", digits=1),
+        "ms_per_face": Quantity("CPU time", "ms a face"),
+    }
+
+
+def is_generated(run: Run) -> bool:
+    return run.kind == "demo"
+
+
+def is_simulated(run: Run, split: str) -> bool:
+    return any(face.shadow_seed is not None for face in run.dataset.faces if face.split == split)
+
+
+def split_name(run: Run, split: str) -> str:
+    return f"{split} (simulated)" if is_simulated(run, split) else split
+
+
+def start_name(run: Run, start: str) -> str:
+    return "given boxes" if start == "given" else f"boxes detected by {run.detector}"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a table or figure must say about itself, wherever it is copied to."""
+
+    start: str  # for CSV files: given, detected, or both
+    data: str  # likewise: generated, simulated, both, or supplied
+    text: str
+
+
+def origin(run: Run, splits: Iterable[str], starts: Sequence[str] = ()) -> Origin:
+    starts = starts or [run.start]
+    simulated = any(is_simulated(run, split) for split in set(splits))
+    data = ["generated"] * is_generated(run) + ["simulated"] * simulated
+    sentences = [GENERATED] * is_generated(run) + [
+        f"Dataset: {run.name}",
+        "Start: " + " and ".join(start_name(run, start) for start in starts),
+        *["The darkened set is simulated"] * simulated,
+    ]
+    return Origin(
+        " and ".join(starts), " and ".join(data) or "supplied", ". ".join(sentences) + "."
+    )
+
+
+def settings_text(settings: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {value}" for key, value in settings.items())
+
+
+def listing(words: Sequence[str]) -> str:
+    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Control characters are not allowed in SVG, and would act on a terminal."""
+    return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text)

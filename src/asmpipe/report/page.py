@@ -1,0 +1,89 @@
+"""The report: one page, with its tables and figures as files beside it."""
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from asmpipe.evaluation.claims import judge_claims
+from asmpipe.evaluation.results import Run
+from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.report.answers import answers
+from asmpipe.report.blocks import Picture, Section
+from asmpipe.report.canvas import drawing
+from asmpipe.report.digest import write_summary_csv, write_summary_text
+from asmpipe.report.labels import GENERATED, is_generated, origin
+from asmpipe.report.sections.accuracy import accuracy_section
+from asmpipe.report.sections.claims import claims_section
+from asmpipe.report.sections.confidence import confidence_section
+from asmpipe.report.sections.darkness import darkness_section
+from asmpipe.report.sections.detection import detection_section
+from asmpipe.report.sections.fits import fits_section
+from asmpipe.report.sections.grid import grid_section
+from asmpipe.report.sections.modes import modes_section
+from asmpipe.report.sections.overview import overview_picture, ranking_section
+from asmpipe.report.sections.published import published_section
+from asmpipe.report.sections.record import config_text, record_section
+from asmpipe.report.sections.variants import variants_section
+from asmpipe.report.style import colour
+from asmpipe.report.tables import Table
+from asmpipe.store import write_text
+
+TEMPLATES = Path(__file__).with_name("templates")
+SECTIONS = (
+    ranking_section,
+    published_section,
+    accuracy_section,
+    darkness_section,
+    detection_section,
+    confidence_section,
+    variants_section,
+    fits_section,
+    grid_section,
+    modes_section,
+    record_section,
+)
+
+
+def write_report(run: Run, folder: Path) -> None:
+    """Write `report.html`, `summary.csv`, `summary.txt`, `tables/` and `figures/` in `folder`."""
+    summary = Summary(run)
+    with drawing():
+        overview = overview_picture(summary)
+        sections = [claims_section(summary, judge_claims(summary))]
+        sections += [section for make in SECTIONS if (section := make(summary)).blocks]
+    blocks = [overview, *(block for section in sections for block in section.blocks)]
+    files = [block for block in blocks if isinstance(block, Table | Picture)]
+    _remove_stale(folder, {path for block in files for path in block.write(folder)})
+    write_summary_csv(summary, folder / "summary.csv")
+    write_summary_text(summary, folder / "summary.txt")
+    write_text(folder / "report.html", _render(summary, overview, sections))
+
+
+def _remove_stale(folder: Path, written: set[Path]) -> None:
+    """An earlier report's files would pass for this one's, and may show faces."""
+    for pattern in ("tables/*.csv", "tables/*.tex", "figures/*.svg", "figures/*.png"):
+        for path in set(folder.glob(pattern)) - written:
+            path.unlink()
+
+
+def _render(summary: Summary, overview: Picture | None, sections: list[Section]) -> str:
+    run = summary.run
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests["table"] = lambda block: isinstance(block, Table)
+    return environment.get_template("report.html").render(
+        name=run.name,
+        warning=GENERATED if is_generated(run) else "",
+        origin=origin(run, ["darkened"]),
+        answers=answers(summary),
+        overview=overview,
+        notes=run.dataset.notes,
+        sections=sections,
+        colours={method: colour(summary, method) for method in (*run.methods, START_SHAPE)},
+        config=config_text(run),
+    )

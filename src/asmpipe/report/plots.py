@@ -1,0 +1,109 @@
+"""The kinds of plot that several sections use."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from asmpipe.evaluation.measures import Measures
+from asmpipe.evaluation.metrics import FAILED_POINT_PX, error_histogram
+from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.report.canvas import INK, WIDTH, Canvas, short, text_width
+from asmpipe.report.labels import quantities, split_name
+from asmpipe.report.style import bar_style, line_style, main_methods
+
+
+class Bars(NamedTuple):
+    """One panel of a bar chart."""
+
+    split: str
+    measure: str
+
+
+def curves_on(summary: Summary, split: str) -> dict[str, Measures]:
+    """The main methods and the start shape."""
+    wanted = [*main_methods(summary), START_SHAPE]
+    return {method: found for method, found in summary.on(split).items() if method in wanted}
+
+
+def legend(summary: Summary, methods: Mapping[str, Measures]) -> dict[str, dict[str, Any]]:
+    return {method: line_style(summary, method) for method in methods}
+
+
+def bar_chart(summary: Summary, methods: Sequence[str], panels: Sequence[Bars]) -> Canvas:
+    """A bar a method in each panel. Panels of one measure share their scale."""
+    canvas = Canvas(0.9 + 0.24 * len(methods))
+    left = 0.2 + text_width([short(method) for method in methods])
+    step = (WIDTH - left) / len(panels)
+    for place, panel in enumerate(panels):
+        title = split_name(summary.run, panel.split).capitalize()
+        heading = quantities(summary.run)[panel.measure].heading
+        heading = heading.replace(" Jesorsky", "")  # which would not fit under four panels
+        axes = canvas.panel(left + place * step, left + (place + 1) * step - 0.25, title, heading)
+        alike = [other for other in panels if other.measure == panel.measure]
+        _draw_bars(axes, summary, methods, panel, alike, step - 0.25)
+        if place == 0:
+            _name_rows(axes, methods)
+    return canvas
+
+
+def _name_rows(axes: Axes, methods: Sequence[str]) -> None:
+    for row, method in enumerate(methods):
+        place = axes.get_yaxis_transform()
+        axes.text(-0.02, row, short(method), transform=place, ha="right", va="center")
+
+
+def _draw_bars(
+    axes: Axes,
+    summary: Summary,
+    methods: Sequence[str],
+    panel: Bars,
+    alike: Sequence[Bars],
+    inches: float,
+) -> None:
+    quantity = quantities(summary.run)[panel.measure]
+    scaled = [summary.on(other.split)[method] for other in alike for method in methods]
+    ends = np.array([(m[panel.measure].value, *m[panel.measure].interval) for m in scaled])
+    reach = quantity.scale * ends[np.isfinite(ends)].max(initial=0) or 1.0
+    room = 0.5 + 0.75 * any(measures.missed for measures in scaled)
+    limit = reach / max(1 - room / inches, 0.25)
+    axes.set(xlim=(0, limit), ylim=(len(methods) - 0.4, -0.6), yticks=[])
+    axes.grid(axis="x")
+    whiskers = []
+    for row, method in enumerate(methods):
+        measures = summary.on(panel.split)[method]
+        estimate = measures[panel.measure]
+        spread = np.nan_to_num([estimate.value, *estimate.interval], posinf=reach / quantity.scale)
+        value, low, high = quantity.scale * spread
+        style = bar_style(summary, method)
+        axes.add_artist(Rectangle((0, row - 0.36), value, 0.72, linewidth=0, **style))
+        whiskers += [(low, row), (high, row), (np.nan, np.nan)]
+        label = quantity.number(estimate.value)
+        if measures.missed:
+            label += f", {measures.missed} missed"
+        axes.text(max(value, high) + 0.05 * limit / inches, row, label, va="center", size=8)
+    axes.plot(*np.transpose(whiskers), color=INK, linewidth=1, marker="|", markersize=4)
+
+
+def histogram_chart(summary: Summary, split: str, eyes: bool) -> Canvas:
+    """Point or eye errors: a line a method up to 14 px, and a bar for the failures beyond."""
+    measured = curves_on(summary, split)
+    canvas = Canvas(max(3.3, 0.9 + 0.22 * len(measured)), legend(summary, measured))
+    points = "eyes" if eyes else "points"
+    title = split_name(summary.run, split).capitalize()
+    names = text_width([short(method) for method in measured])
+    lines = canvas.panel(
+        0.65, 6.9 - names, title, "Distance from the target (px)", f"Share of {points} (% per px)"
+    )
+    for method, measures in measured.items():
+        shares = 100 * error_histogram(measures.eye_errors if eyes else measures.point_errors)
+        lines.plot(np.arange(0.5, FAILED_POINT_PX), shares[:-1], **line_style(summary, method))
+    lines.set(xlim=(0, FAILED_POINT_PX), ylim=(0, None), xticks=range(0, 15, 2))
+    lines.grid(axis="y")
+    failures = Bars(split, "failed_eye_points" if eyes else "failed_points")
+    bars = canvas.panel(7.2, 9.8, "Failures", quantities(summary.run)[failures.measure].heading)
+    _draw_bars(bars, summary, list(measured), failures, [failures], 2.6)
+    _name_rows(bars, list(measured))
+    return canvas

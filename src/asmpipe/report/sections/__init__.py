@@ -1,0 +1,1 @@
+"""The parts of the page. Each module turns a `Summary` into one `Section`."""

@@ -1,0 +1,140 @@
+"""How close the fits come on the lit test set."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from asmpipe.evaluation.measures import part_measure
+from asmpipe.evaluation.summary import Summary
+from asmpipe.report.blocks import Block, Picture, Section
+from asmpipe.report.canvas import FAINT, WIDTH, Canvas, short
+from asmpipe.report.columns import measure_table
+from asmpipe.report.labels import origin, quantities, split_name
+from asmpipe.report.plots import Bars, bar_chart, curves_on, histogram_chart, legend
+from asmpipe.report.style import line_style
+
+CURVE_LIMIT_PERCENT = 25
+
+
+def accuracy_section(summary: Summary) -> Section:
+    if not summary.on("test"):
+        return Section("Accuracy", [])
+    blocks: list[Block] = [accuracy_table(summary, "test"), _cumulative(summary)]
+    if summary.has_shapes("test"):
+        blocks += _marcel_figures(summary) + _parts(summary)
+    return Section("Accuracy", blocks)
+
+
+def accuracy_table(summary: Summary, split: str) -> Block:
+    if summary.has_shapes(split):
+        names = ["mean_error_px", "relative_error", "failed_fits", "failed_points"]
+    else:
+        names = ["eye_centre_px", "eye_centre_relative", "failed_eye_points"]
+    return measure_table(
+        summary,
+        split,
+        f"The {split} set",
+        "Means are over the faces found. A missed face fails in every rate."
+        + " A failed fit has a mean error over 10%." * summary.has_shapes(split),
+        split,
+        [*names, "mean_jesorsky", "jesorsky_success", "ms_per_face", "faces"],
+    )
+
+
+def _marcel_figures(summary: Summary) -> list[Block]:
+    source = origin(summary.run, ["test"])
+    panels = [Bars("test", "mean_mse"), Bars("test", "median_mse")]
+    return [
+        bar_chart(summary, list(curves_on(summary, "test")), panels).picture(
+            "marcel_figure_11",
+            "Marcel's Figure 11: mean and median MSE",
+            "A mean far above the median comes from a few failed fits.",
+            source,
+        ),
+        measure_table(
+            summary,
+            "mse",
+            "Mean, median and variance of the MSE",
+            "A face's MSE is the mean square error over its coordinates.",
+            "test",
+            ["mean_mse", "median_mse", "variance_mse"],
+            folded=True,
+        ),
+        histogram_chart(summary, "test", eyes=False).picture(
+            "marcel_figure_12",
+            "Marcel's Figure 12: point-to-target errors",
+            "A point past 14 px is a failure, as is each point of a missed face.",
+            source,
+        ),
+    ]
+
+
+def _cumulative(summary: Summary) -> Picture:
+    splits = [split for split in ("test", "darkened") if summary.on(split)]
+    canvas = Canvas(3.5, legend(summary, curves_on(summary, "test")))
+    step = WIDTH / len(splits)
+    for place, split in enumerate(splits):
+        measured = curves_on(summary, split)
+        name = measured[summary.best].main_error
+        axes = canvas.panel(
+            place * step + 0.65,
+            (place + 1) * step - 0.2,
+            split_name(summary.run, split).capitalize(),
+            quantities(summary.run)[name].heading,
+            "Faces within that error (%)",
+        )
+        axes.set(xlim=(0, CURVE_LIMIT_PERCENT), ylim=(0, 101))
+        axes.grid()
+        limits = np.linspace(0, CURVE_LIMIT_PERCENT, 201)
+        for number, (method, measures) in enumerate(measured.items()):
+            errors = np.sort(measures.per_face[name][~np.isnan(measures.per_face[name])])
+            within = 100 * np.searchsorted(errors, limits, "right") / max(len(errors), 1)
+            axes.plot(limits, within, markevery=(2 * number, 25), **line_style(summary, method))
+    return canvas.picture(
+        "cumulative_error",
+        "Cumulative error",
+        "Higher is better. A missed face is within no error.",
+        origin(summary.run, splits),
+    )
+
+
+def _parts(summary: Summary) -> list[Block]:
+    parts = summary.run.dataset.scheme.parts()
+    measured = curves_on(summary, "test")
+    canvas = Canvas(3.2, legend(summary, measured))
+    axes = canvas.panel(0.65, 9.8, "Test", "Landmark number", "Mean error (px)")
+    for number, (method, measures) in enumerate(measured.items()):
+        errors, finite = measures.point_errors, np.isfinite(measures.point_errors)
+        with np.errstate(invalid="ignore"):
+            means = np.where(finite, errors, 0).sum(axis=0) / finite.sum(axis=0)
+        every = 1 + len(means) // 12
+        axes.plot(means, markevery=(number % every, every), **line_style(summary, method))
+    axes.set(
+        xlim=(-0.5, summary.run.dataset.scheme.size - 0.5), ylim=(0, 1.08 * axes.get_ylim()[1])
+    )
+    axes.locator_params(axis="x", integer=True)
+    _mark_parts(axes, parts, summary.run.dataset.scheme.size)
+    blocks: list[Block] = [
+        canvas.picture(
+            "landmark_error",
+            "Error by landmark",
+            "Over the faces that each method found.",
+            origin(summary.run, ["test"]),
+        )
+    ]
+    if len(parts) > 1:
+        note = "The mean distance from the target, over the points of each part."
+        names = [part_measure(part) for part in parts]
+        blocks.append(measure_table(summary, "parts", "Error by part", note, "test", names))
+    return blocks
+
+
+def _mark_parts(axes: Axes, parts: dict[str, list[int]], size: int) -> None:
+    """Name each run of consecutive landmarks that is wide enough for its part's name."""
+    for part, points in parts.items():
+        for run in np.split(points, np.flatnonzero(np.diff(points) > 1) + 1):
+            name = short(part, 12)
+            if len(run) / size > 0.009 * len(name):
+                place = axes.get_xaxis_transform()
+                axes.text(run.mean(), 1, name, transform=place, ha="center", va="top", color=FAINT)
+                for edge in (run[0] - 0.5, run[-1] + 0.5):
+                    axes.axvline(edge, color="#dde1e7", linewidth=0.8, zorder=0)

@@ -1,0 +1,88 @@
+"""What side light does to each method."""
+
+from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.report.answers import shared_error
+from asmpipe.report.blocks import Block, Section
+from asmpipe.report.columns import change, measure_columns
+from asmpipe.report.labels import is_simulated, listing, origin, quantities
+from asmpipe.report.plots import Bars, bar_chart, curves_on, histogram_chart
+from asmpipe.report.sections.accuracy import accuracy_table
+from asmpipe.report.tables import Column, Table, text_column
+
+
+def darkness_section(summary: Summary) -> Section:
+    run = summary.run
+    splits = [split for split in ("test", "darkened") if summary.has_eyes(split)]
+    blocks: list[Block] = []
+    if summary.on("darkened"):
+        blocks += [_introduction(summary), accuracy_table(summary, "darkened")]
+        if summary.on("test"):
+            blocks.append(_cost(summary))
+    if splits:
+        panels = [Bars(s, name) for name in ("mean_jesorsky", "median_jesorsky") for s in splits]
+        blocks.append(
+            bar_chart(summary, list(curves_on(summary, splits[0])), panels).picture(
+                "marcel_figure_13",
+                "Marcel's Figure 13: mean and median of Jesorsky's measure",
+                "The worse eye's error over the eye distance. Under 0.25 counts as a success.",
+                origin(run, splits),
+            )
+        )
+    if "darkened" in splits:
+        blocks.append(
+            histogram_chart(summary, "darkened", eyes=True).picture(
+                "marcel_figure_14",
+                "Marcel's Figure 14: eye errors in the dark",
+                "The distance of each eye's centre from its target.",
+                origin(run, ["darkened"]),
+            )
+        )
+    return Section("Darkness" if summary.on("darkened") else "Eyes", blocks)
+
+
+def _trained_with_shadows(summary: Summary) -> list[str]:
+    results = summary.run.methods
+    return [name for name, result in results.items() if result.model.method.trains_with_shadows]
+
+
+def _introduction(summary: Summary) -> str:
+    shadowed = _trained_with_shadows(summary)
+    sentences = [
+        f"Trained with synthetic shadows: {listing(shadowed)}."
+        if shadowed
+        else "No method trained with shadows."
+    ]
+    if is_simulated(summary.run, "darkened"):
+        sentences.append(
+            "The dataset has no darkened images, so these are its test images under simulated"
+            " side light, from a light model that no method trains with."
+        )
+    if not summary.has_shapes("darkened"):
+        sentences.append("Only the eyes of the darkened faces are annotated.")
+    return " ".join(sentences)
+
+
+def _cost(summary: Summary) -> Table:
+    lit, dark = summary.on("test"), summary.on("darkened")
+    methods, shadowed = list(dark), _trained_with_shadows(summary)
+    name = shared_error(lit[summary.best], dark[summary.best])
+    return Table(
+        "darkness_cost",
+        "The cost of darkness",
+        "The darkened set's error less the test set's, paired by subject.",
+        origin(summary.run, ["test", "darkened"]),
+        [
+            text_column("method", methods),
+            *measure_columns(summary, methods, "test", [name]),
+            *measure_columns(summary, methods, "darkened", [name]),
+            Column(
+                "cost",
+                change(quantities(summary.run)[name], "Cost"),
+                [dark[method][name] - lit[method][name] for method in methods],
+            ),
+            text_column(
+                "trained_with_shadows",
+                (None if m == START_SHAPE else "yes" if m in shadowed else "no" for m in methods),
+            ),
+        ],
+    )

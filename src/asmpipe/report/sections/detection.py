@@ -1,0 +1,58 @@
+"""How often the face is found, and what starting from the detector costs."""
+
+from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.report.blocks import Block, Section
+from asmpipe.report.columns import measure_columns
+from asmpipe.report.labels import origin, split_name
+from asmpipe.report.tables import Table, text_column
+
+
+def detection_section(summary: Summary) -> Section:
+    run = summary.run
+    splits = [s for s in ("test", "darkened") if summary.get(summary.best, s, "detected")]
+    if not splits:
+        return Section("Detection", [])
+    methods = [m for m in (*run.methods, START_SHAPE) if summary.get(m, splits[0], "detected")]
+    rates = Table(
+        "detection",
+        f"Faces found by {run.detector}",
+        "The start shape, and each method with no confidence, takes the boxes that pass the"
+        " detector's strict threshold. A method with a confidence judges every proposal itself.",
+        origin(run, splits, ["detected"]),
+        [
+            text_column("method", methods),
+            *(
+                column
+                for split in splits
+                for column in measure_columns(
+                    summary, methods, split, ["found", "faces"], "detected"
+                )
+            ),
+        ],
+    )
+    blocks: list[Block] = [rates]
+    if run.start == "given":
+        blocks += [_end_to_end(summary, methods, split) for split in splits]
+    return Section("Detection", blocks)
+
+
+def _end_to_end(summary: Summary, methods: list[str], split: str) -> Table:
+    starts = ["given", "detected"]
+    names = [summary.on(split)[summary.best].main_error, "failed_fits", "jesorsky_success"]
+    return Table(
+        f"end_to_end_{split}",
+        f"End to end, beside given boxes: {split_name(summary.run, split)}",
+        "Given boxes measure alignment alone. Detected boxes measure what a user gets. The means"
+        " leave missed faces out, and those are often the hardest, so compare the rates.",
+        origin(summary.run, [split], starts),
+        [
+            text_column("method", methods),
+            *(
+                column
+                for start in starts
+                for column in measure_columns(
+                    summary, methods, split, names, start, f"From {start} boxes"
+                )
+            ),
+        ],
+    )

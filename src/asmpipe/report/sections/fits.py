@@ -1,0 +1,166 @@
+"""Fits drawn on the faces: the best, median and worst, and the search step by step."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.data.faces import Face
+from asmpipe.data.relight import face_image
+from asmpipe.evaluation.measures import Measures
+from asmpipe.evaluation.metrics import jesorsky, relative_error
+from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.report.blocks import Block, Picture, Section
+from asmpipe.report.labels import origin, quantities, split_name
+from asmpipe.report.mosaic import MISSED, Tile, face_tile, sheet
+from asmpipe.report.style import colour, main_methods
+from asmpipe.report.tables import Column, Table, text_column
+
+RANKS = ("best", "median", "worst")
+STEPS = 5
+
+Picks = dict[tuple[str, str, str], int]
+"""A place in the split's fits, by method, split and rank."""
+
+
+def fits_section(summary: Summary) -> Section:
+    splits = [split for split in ("test", "darkened") if summary.on(split)]
+    picks: Picks = {
+        (method, split, rank): place
+        for method in main_methods(summary)
+        for split in splits
+        for rank, place in _best_median_worst(summary.on(split)[method]).items()
+    }
+    if not picks:
+        return Section("Fits", [])
+    if not summary.run.config["report"]["show_faces"]:
+        note = "No face is shown, as the setting report.show_faces is off."
+        return Section("Fits", [note, _picks_table(summary, picks)])
+    blocks: list[Block] = [_examples(summary, splits, picks), _picks_table(summary, picks)]
+    searched = [split for split in splits if any(key[1] == split for key in picks)][-1]
+    return Section("Fits", [*blocks, _search_steps(summary, searched)])
+
+
+def _errors(measures: Measures) -> Array:
+    return measures.per_face[measures.main_error]
+
+
+def _best_median_worst(measures: Measures) -> dict[str, int]:
+    errors = _errors(measures)
+    order = np.argsort(errors, kind="stable")[: np.isfinite(errors).sum()]
+    return (
+        dict(zip(RANKS, order[[0, len(order) // 2, -1]].tolist(), strict=True))
+        if len(order)
+        else {}
+    )
+
+
+def _face(summary: Summary, measures: Measures, place: int) -> Face:
+    return summary.run.dataset.faces[measures.fits.rows[place]]
+
+
+def _truth(measures: Measures, place: int) -> Array:
+    return measures.true[place] if measures.has_shapes else measures.eyes[place]
+
+
+def _picks_table(summary: Summary, picks: Picks) -> Table:
+    rows = [(summary.on(split)[method], place) for (method, split, _), place in picks.items()]
+    methods, splits, ranks = zip(*picks, strict=True)
+    shown = quantities(summary.run)
+    return Table(
+        "example_fits",
+        "The images of the best, median and worst fits",
+        "Among the faces that each method found.",
+        origin(summary.run, splits),
+        [
+            text_column("method", methods),
+            text_column("split", (split_name(summary.run, split) for split in splits)),
+            text_column("fit", ranks),
+            text_column("image", (_face(summary, *row).image for row in rows)),
+            *(
+                Column(name, shown[name], [float(m.per_face[name][place]) for m, place in rows])
+                for name in ("relative_error", "eye_centre_relative")
+            ),
+        ],
+        folded=True,
+    )
+
+
+def _examples(summary: Summary, splits: list[str], picks: Picks) -> Picture:
+    columns = [(split, rank) for split in splits for rank in RANKS]
+    tiles: dict[tuple[str, str, str], Tile] = {}
+    # Methods often share a worst face. In this order, one decoded image at a time serves them all.
+    image = lru_cache(1)(face_image)
+    for key, place in sorted(picks.items(), key=lambda pick: (pick[0][1], pick[1])):
+        method, split, _ = key
+        measures = summary.on(split)[method]
+        found, true = measures.fits.points[place], _truth(measures, place)
+        grey = image(_face(summary, measures, place))
+        pixels = face_tile(
+            grey, np.vstack([found, true]), found, true, measures.scheme, colour(summary, method)
+        )
+        what = "" if measures.has_shapes else " at the eyes"
+        tiles[key] = Tile(pixels, f"{_errors(measures)[place]:.1f}%{what}")
+    return sheet(
+        "example_fits",
+        "The best, median and worst fits",
+        "Lines are the fit, and orange dots the annotation. Under each is its relative error.",
+        origin(summary.run, splits),
+        [f"{split.capitalize()}: {rank}" for split, rank in columns],
+        {
+            method: [tiles.get((method, *column), MISSED) for column in columns]
+            for method in main_methods(summary)
+        },
+    )
+
+
+def _typical_face(summary: Summary, split: str) -> int:
+    """Of the faces that most methods found, the median by start error, which favours no method."""
+    measured = summary.on(split)
+    finders = np.sum([np.isfinite(_errors(measured[m])) for m in main_methods(summary)], axis=0)
+    places = np.flatnonzero(finders == finders.max())
+    errors = _errors(measured.get(START_SHAPE, measured[summary.best]))[places]
+    return int(places[np.argsort(errors, kind="stable")[len(places) // 2]])
+
+
+def _search_steps(summary: Summary, split: str) -> Picture:
+    measured, place = summary.on(split), _typical_face(summary, split)
+    face = _face(summary, measured[summary.best], place)
+    grey = face_image(face)
+    traces = {
+        method: summary.run.methods[method].model.fit(grey, tuple(box), trace=True).trace
+        for method in main_methods(summary)
+        if np.isfinite(box := measured[method].fits.boxes[place]).all()
+    }
+    true = _truth(measured[summary.best], place)
+    around = np.vstack([true, *(trace[0] for trace in traces.values())])
+    rows = {method: [MISSED] for method in main_methods(summary)}
+    for method, trace in traces.items():
+        measures = measured[method]
+        # Spaced geometrically, as most of the movement is early.
+        steps = np.unique(np.rint(np.geomspace(1, len(trace), STEPS + 1)).astype(int) - 1)
+        rows[method] = [
+            Tile(
+                face_tile(
+                    grey, around, trace[step], true, measures.scheme, colour(summary, method)
+                ),
+                _step_caption(measures, place, step, trace[step]),
+            )
+            for step in steps
+        ]
+    measure = "Jesorsky's measure" if summary.has_eyes(split) else "the relative error"
+    return sheet(
+        "marcel_figure_15",
+        f"Marcel's Figure 15: the search on one {split} face",
+        f"{face.image}, whose start is of median quality. Under each step is {measure}.",
+        origin(summary.run, [split]),
+        [],
+        rows,
+    )
+
+
+def _step_caption(measures: Measures, place: int, step: int, shape: Array) -> str:
+    when = f"Iteration {step}" if step else "Start"
+    if measures.has_eyes:
+        return f"{when}: {jesorsky(shape, measures.eyes[place], measures.scheme):.3f}"
+    return f"{when}: {relative_error(shape, measures.true[place], measures.lengths[place]):.1f}%"

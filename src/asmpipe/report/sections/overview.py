@@ -1,0 +1,61 @@
+"""All methods at a glance, and the evidence for the one recommended."""
+
+from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.report.blocks import Picture, Section
+from asmpipe.report.columns import change, measure_columns
+from asmpipe.report.labels import Quantity, origin, quantities
+from asmpipe.report.plots import Bars, bar_chart
+from asmpipe.report.tables import Column, Table, text_column
+
+STANDINGS = {1: "worse", 0: "cannot be told apart", -1: "better"}
+
+
+def ranked(summary: Summary) -> list[str]:
+    """By the evaluation set, as the choice is. The start shape is last."""
+    evaluated = summary.on("evaluation")
+    methods = list(summary.run.methods)
+    if evaluated:
+        methods.sort(key=lambda method: evaluated[method]["capped_error"].value)
+    return methods + [START_SHAPE] * (START_SHAPE in summary.on("test"))
+
+
+def overview_picture(summary: Summary) -> Picture | None:
+    panels = [
+        Bars(split, measures.main_error)
+        for split in ("test", "darkened")
+        if (measures := summary.get(summary.best, split))
+    ]
+    if not panels:
+        return None
+    return bar_chart(summary, ranked(summary), panels).picture(
+        "overview",
+        "Error of every method",
+        "In the order of the evaluation set. The start shape is the mean shape placed in the box.",
+        origin(summary.run, [panel.split for panel in panels]),
+    )
+
+
+def ranking_section(summary: Summary) -> Section:
+    best, tested = summary.best, summary.on("test")
+    if len(tested) < 2:
+        return Section("Ranking", [])
+    methods = ranked(summary)
+    gaps = [None if m == best else tested[m].minus(tested[best], "capped_error") for m in methods]
+    gap = change(quantities(summary.run)["capped_error"], "Difference")
+    standings = [STANDINGS[gap.sign] if gap else "recommended" for gap in gaps]
+    table = Table(
+        "ranking",
+        f"Why {best} is recommended",
+        "The capped error is the mean relative error with no face counting for more than 100%,"
+        " which is what a missed face counts for. The evaluation set alone chooses. The test set"
+        " then checks the choice, face by face.",
+        origin(summary.run, ["test"]),
+        [
+            text_column("method", methods),
+            *measure_columns(summary, methods, "evaluation", ["capped_error"]),
+            *measure_columns(summary, methods, "test", ["capped_error"]),
+            Column("difference", gap, gaps, f"Test, against {best}"),
+            Column("standing", Quantity("Standing"), standings, f"Test, against {best}"),
+        ],
+    )
+    return Section("Ranking", [table])

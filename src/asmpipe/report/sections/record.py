@@ -1,0 +1,75 @@
+"""What it takes to repeat the run: the data, the seed, the settings and the software."""
+
+import hashlib
+import json
+import platform
+from importlib.metadata import version
+
+import cv2
+import numpy as np
+import yaml
+
+from asmpipe import __version__
+from asmpipe.data.faces import SPLITS, Dataset
+from asmpipe.evaluation.results import Run
+from asmpipe.evaluation.summary import Summary
+from asmpipe.report.blocks import Section
+from asmpipe.report.labels import Quantity, counted, origin, split_name
+from asmpipe.report.tables import Column, Table, text_column
+
+LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pillow", "h5py", "matplotlib", "snakemake")
+
+
+def fingerprint(dataset: Dataset) -> str:
+    """Of the pixels, annotations, boxes, subjects and splits, and not of where the files lie."""
+    digest = hashlib.sha256()
+    for face in dataset.faces:
+        digest.update(repr((face.digest, face.subject, face.split, face.shadow_seed)).encode())
+        numbers = np.concatenate([face.points.ravel(), face.eyes.ravel(), face.box or ()])
+        # Rounded, and with one NaN, so that machines agree.
+        digest.update(np.nan_to_num(1000 * numbers, nan=-1e15).round().astype("<i8").tobytes())
+    return digest.hexdigest()
+
+
+def config_text(run: Run) -> str:
+    plain = json.loads(json.dumps(dict(run.config), default=str))
+    return yaml.safe_dump(plain, default_flow_style=None, sort_keys=False, allow_unicode=True)
+
+
+def record_section(summary: Summary) -> Section:
+    run = summary.run
+    scheme = run.dataset.scheme
+    facts = {
+        "data fingerprint (SHA-256)": fingerprint(run.dataset),
+        "scheme": f"{scheme.name}, {counted(scheme.size, 'point')}",
+        "seed": str(run.config["seed"]),
+        "bootstrap resamples": str(run.config["report"]["bootstrap"]),
+        "asmpipe": __version__,
+        "python": platform.python_version(),
+        "opencv": cv2.__version__,
+    } | {library: version(library) for library in LIBRARIES}
+    columns = [text_column("item", facts), text_column("value", facts.values())]
+    record = Table("record", "Data and software", "", origin(run, SPLITS), columns)
+    return Section("Record", [_splits(run), record])
+
+
+def _splits(run: Run) -> Table:
+    faces = {s: [run.dataset.faces[row] for row in run.dataset.rows(s)] for s in SPLITS}
+    subjects = {s: {face.subject for face in members} for s, members in faces.items() if members}
+    trained = subjects.get("train", set())
+    return Table(
+        "splits",
+        "The splits",
+        "Errors on subjects who are also in the training set tend to be lower than on strangers.",
+        origin(run, SPLITS),
+        [
+            text_column("split", (split_name(run, split) for split in subjects)),
+            Column("faces", Quantity("Faces", digits=0), [len(faces[split]) for split in subjects]),
+            Column("subjects", Quantity("Subjects", digits=0), [*map(len, subjects.values())]),
+            Column(
+                "subjects_in_training",
+                Quantity("Of those, in training", digits=0),
+                [len(names & trained) for names in subjects.values()],
+            ),
+        ],
+    )
