@@ -1,5 +1,7 @@
 """What an annotation file says about one face, before its image is known."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,3 +29,8 @@ def hide_placeholders(points: Array) -> Array:
     """Annotation tools write `0 0` or `-1 -1` for a point that cannot be seen."""
     hidden = (points == 0).all(axis=1) | (points == -1).all(axis=1)
     return np.where(hidden[:, None], np.nan, points)
+
+
+def natural_order(names: Iterable[str]) -> list[str]:
+    """Sorted with numbers by value, so that 2 comes before 10."""
+    return sorted(names, key=lambda name: re.sub(r"\d+", lambda run: run[0].zfill(20), name))

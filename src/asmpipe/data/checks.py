@@ -1,0 +1,85 @@
+"""Checks on annotations that each read well alone."""
+
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.data.annotations import MAX_POINTS
+from asmpipe.data.faces import Face
+from asmpipe.data.problems import Problems, listed
+from asmpipe.errors import InputError
+from asmpipe.shapes.outliers import misordered
+from asmpipe.shapes.procrustes import shape_size
+
+SMALLEST_SHAPE_PX = 1.5
+
+
+def usual_count(counts: list[int], expected: int | None) -> int:
+    return expected or Counter(counts).most_common(1)[0][0]
+
+
+def check_shape(points: Array, size: int, image_size: tuple[int, int], where: str) -> None:
+    if len(points) != size:
+        raise InputError(f"{where}: {len(points)} points, where the dataset has {size}")
+    visible = points[~np.isnan(points[:, 0])]
+    if len(visible) < min(max(size, 2), 3):
+        raise InputError(f"{where}: a shape needs more visible points than {len(visible)}")
+    if shape_size(visible) < SMALLEST_SHAPE_PX:
+        raise InputError(f"{where}: all points lie within a pixel or two. Coordinates are pixels")
+    if ((visible >= -1) & (visible <= image_size)).all(axis=1).mean() < 0.5:
+        width, height = image_size
+        raise InputError(
+            f"{where}: most points lie outside the {width}×{height} image. "
+            "Was it resized or rotated after it was annotated?"
+        )
+
+
+def check_size(size: int, where: Path) -> None:
+    if size > MAX_POINTS:
+        raise InputError(
+            f"{where}: the shapes have {size:,} points, and the limit is {MAX_POINTS:,}"
+        )
+
+
+def check_order(shapes: Array, places: list[str], problems: Problems) -> Array:
+    """(N,): which of the (N, n, 2) shapes are sound."""
+    never_seen = np.flatnonzero(np.isnan(shapes[..., 0]).all(axis=0))
+    if never_seen.size:
+        problems.add(f"points that are hidden in every face, from 0: {listed(never_seen)}")
+        return np.zeros(len(shapes), bool)
+    wrong = misordered(shapes)
+    for row in np.flatnonzero(wrong):
+        problems.add(
+            f"{places[row]}: the shape is so far from the rest that its points must be in "
+            "another order. Are left and right swapped?"
+        )
+    return ~wrong
+
+
+def check_repeats(faces: list[Face], problems: Problems) -> None:
+    """One face twice in an image, or one face under two subjects, which a split would part."""
+    pictures: dict[str, list[Face]] = {}
+    for face in faces:
+        pictures.setdefault(face.digest, []).append(face)
+    for same_picture in pictures.values():
+        for one, other in combinations(same_picture, 2):
+            if one.path == other.path:
+                if _coincide(one.points, other.points) or _coincide(one.eyes, other.eyes):
+                    problems.add(f"{one.path}: the same face is annotated twice")
+                    break
+            elif one.subject != other.subject and one.subject and other.subject:
+                problems.add(
+                    f"{one.image} and {other.image} are the same picture under two subjects, "
+                    "so it could land in two splits"
+                )
+                break
+
+
+def _coincide(one: Array, other: Array) -> bool:
+    both = ~np.isnan(one + other)[:, 0]
+    if both.sum() < 2:
+        return False
+    return bool(np.abs(one - other)[both].mean() < 0.1 * shape_size(one[both]))
