@@ -1,5 +1,6 @@
 """Annotated faces, whatever dataset and format they came from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -35,6 +36,10 @@ class Dataset:
 
     def rows(self, split: str) -> list[int]:
         return [row for row, face in enumerate(self.faces) if face.split == split]
+
+    def shapes(self, rows: Iterable[int]) -> Array:
+        """(N, n, 2): the true points of these faces."""
+        return np.reshape([self.faces[row].points for row in rows], (-1, self.scheme.size, 2))
 
     def save(self, path: Path) -> None:
         plain = [f.name for f in fields(Face) if f.name not in ("path", "points", "eyes")]

@@ -24,6 +24,12 @@ class Fits:
     expected_errors: Array  # (N, n) in pixels, likewise
 
     @classmethod
+    def missed(cls, rows: Sequence[int], size: int) -> "Fits":
+        """Fits of `size` points with every face missed, to be filled in."""
+        shapes = (4,), (size, 2), (), (), (), (size,)
+        return cls(np.array(rows, int), *(np.full((len(rows), *s), np.nan) for s in shapes))
+
+    @classmethod
     def merge(cls, shards: Sequence["Fits"]) -> "Fits":
         order = np.argsort(np.concatenate([shard.rows for shard in shards]))
         return cls(

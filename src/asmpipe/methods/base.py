@@ -59,6 +59,10 @@ class Method(ABC):
     def trains_with_shadows(self) -> bool:
         return False
 
+    def check(self, search: Any) -> str | None:
+        """Why `search` cannot be used with these settings, or None if it can."""
+        return None
+
     @abstractmethod
     def train(self, views: Sequence[View], shapes: Array, scheme: Scheme, seed: int) -> Weights:
         """Learn from (N, n, 2) shapes in image pixels, NaN where a point is hidden.
@@ -92,4 +96,12 @@ def method_class(method: str) -> type[Method]:
 
 def make_method(method: str, settings: Mapping[str, Any]) -> Method:
     kind = method_class(method)
-    return kind(kind.Settings(**settings))
+    return kind(_filled(kind.Settings, settings))
+
+
+def make_search(method: Method, search: Mapping[str, Any]) -> Any:
+    return _filled(method.Search, search)
+
+
+def _filled(settings_class: type, values: Mapping[str, Any]) -> Any:
+    return settings_class(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})

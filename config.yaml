@@ -1,0 +1,140 @@
+# Every setting, with its default. Override one with `--config key=value`, or many with
+# `--configfile mine.yaml`, which is merged over this file. See docs/configuration.md.
+
+dataset: demo # an entry under `datasets`, or a list of them
+data: data # the folder that the datasets' roots are relative to
+results: results # each dataset writes to a folder of its name in here
+methods: all # or a list of names from `method_settings`
+seed: 0
+
+# Where a fit starts: `given` boxes from the dataset's boxes.csv, or `detected` ones.
+# null takes the dataset's own setting, and else `given` wherever there are boxes.
+start: null
+detector: null # mct or viola-jones. null takes the dataset's own setting, and else mct
+min_face: null # the smallest face to detect, in pixels. null is 1/16 of the shorter side
+
+shard_size: 300 # images a job. Smaller shards spread over more cores or nodes
+
+report:
+  show_faces: true # false keeps every face out of the report, as some datasets' terms demand
+  bootstrap: 2000 # resamples of the subjects, for the 95% intervals
+
+# docs/datasets.md says where to get each, and what its protocol is.
+# Any entry may also set `start` and `detector`.
+datasets:
+  demo:
+    kind: demo
+    subjects: 30 # 3 to 295, with 12 images each
+    configuration: I
+  xm2vts:
+    kind: xm2vts
+    root: xm2vts
+    configuration: I # of the Lausanne protocol: I or II
+    detector: mct # as in Marcel et al.
+  imm:
+    kind: imm
+    root: imm
+    darkened: imm_darkened # side-lit twins. Without them the workflow simulates side light
+  imm-random:
+    kind: imm-random
+    root: imm
+    darkened: imm_darkened
+    detector: viola-jones # as in Le and Vo
+  caltech:
+    kind: caltech
+    root: caltech
+    detector: viola-jones
+  300w:
+    kind: 300w
+    root: 300w
+  bioid:
+    kind: bioid
+    root: bioid
+    model: null # the model to score. null is the bundled one
+  # Your own images and landmarks. Only `kind` and `root` are needed.
+  # mine:
+  #   kind: folder
+  #   root: my_faces
+  #   annotations: landmarks.csv # a file, folder or pattern under the root; by default all that is there
+  #   scheme: scheme.yaml # ibug68, xm2vts68, imm58, infer or a file; by default found from the points
+  #   subject_pattern: '^([a-z]+)_' # its first group is the subject in a file's name
+  #   subject_column: person # or the CSV column that names the subject
+  #   split: [65, 15, 20] # shares of train, evaluation and test
+  #   darkened: my_faces_dark # annotated images in bad light; by default simulated
+  #   model: results/imm/models/cascade.h5 # train nothing, and score this model on every face
+
+# A block's `train` settings shape what is learned, so a change retrains the method. Under
+# `search`, a list is an axis of the grid, and the evaluation set chooses from it.
+method_settings:
+  # Marcel, Keomany and Rodriguez
+  asm:
+    train:
+      <<: &marcel_train
+        levels: 4 # of the pyramid. L must be less
+        variance: 0.98 # the share that the shape modes explain
+        half_length: 12 # of a profile or a square, in pixels on either side of the landmark
+        mirror: false # beyond the papers: also train on mirrored images
+        poses: 0 # beyond the papers: learn this many further start shapes
+      ridge: 0.01 # added to each variance of a profile, as a share of their mean
+    search: &marcel_search
+      L: [0, 1, 2, 3] # the coarsest level
+      n_s: [2, 3, 4, 5] # the longest move, in pixels of the level
+      it_max: 20 # iterations a level
+      q: 0.95 # a level ends when this share of the moves is at most n_s / 2
+      limit: 3.0 # on each shape parameter, in standard deviations
+      shrink_window: false # halve n_s at each finer level
+      many_starts: false # beyond the papers: start from each pose, and keep the cheapest fit
+  elbp:
+    train: { <<: *marcel_train }
+    search: { <<: *marcel_search }
+  lbp-profile:
+    train: { <<: *marcel_train }
+    search: { <<: *marcel_search }
+  lbp-square:
+    train: { <<: *marcel_train }
+    search: { <<: *marcel_search }
+  lbp-divided:
+    train: { <<: *marcel_train }
+    search: { <<: *marcel_search }
+
+  # Le and Vo
+  asm-2d:
+    train:
+      <<: &le_vo_train
+        <<: *marcel_train
+        levels: 3
+        variance: 0.975
+        half_length: 7
+        sigmoid_q: 100.0 # q of their eq. 1, in squared grey levels
+      rank: 15 # of a profile's covariance
+    search: &le_vo_search
+      <<: *marcel_search
+      L: [1, 2]
+      n_s: [2, 3, 5, 7]
+  mlp-asm:
+    train:
+      <<: *le_vo_train
+      negatives: 1000 # profiles from around each landmark, over all images
+      nearest_negative: 2.0 # in pixels of the level
+      furthest_negative: 8.0
+      hidden: 8 # rectified units
+      penalty: 1.0 # on the squared weights
+      steps: 25 # of L-BFGS
+    search: { <<: *le_vo_search }
+  asm-svm:
+    train:
+      <<: *le_vo_train
+      sobel: true # equalised Sobel magnitude (eq. 5), not the sigmoid of eq. 1
+      canny: true # favour candidates on an edge (eq. 6)
+      svm: true # only candidates that a linear SVM accepts
+      shrink_descriptor: false # halve the profile's side at each finer level
+      rank: 15
+      c: 2.0 # of eq. 6
+      svm_c: 0.001 # the SVM's cost of a margin error
+      negatives: 1000
+      nearest_negative: 2.0
+      furthest_negative: 8.0
+    search:
+      <<: *le_vo_search
+      n_s: [3, 5, 7, 11]
+      shrink_window: true

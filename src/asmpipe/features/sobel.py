@@ -1,0 +1,10 @@
+"""The `sobel` feature (Le and Vo 3.1): gradient magnitude after histogram equalisation."""
+
+import cv2
+
+from asmpipe.arrays import Array
+from asmpipe.features.derivatives import sobel_magnitude
+
+
+def compute(grey: Array) -> Array:
+    return sobel_magnitude(cv2.equalizeHist(grey))

@@ -1,0 +1,1 @@
+"""What the papers' eight Active Shape Models share."""

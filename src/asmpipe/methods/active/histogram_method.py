@@ -1,0 +1,51 @@
+"""The methods that compare a histogram of LBP labels with the landmark's mean one."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.methods.active.candidates import Costs, PixelCosts, pixel_queries
+from asmpipe.methods.active.histograms import square_costs, square_histograms
+from asmpipe.methods.active.method import ActiveShapeMethod, Example, Examples, ShapeSettings
+from asmpipe.methods.base import Between, Weights
+
+
+@dataclass(frozen=True)
+class Settings(ShapeSettings):
+    half_length: Annotated[int, Between(1, 20)]  # pixels on either side of the landmark
+
+
+class HistogramMethod(ActiveShapeMethod):
+    Settings = Settings
+
+    @abstractmethod
+    def histograms(self, example: Example) -> Array:
+        """(n, bins) counts at the landmarks."""
+
+    def learn(self, examples: Examples, rng: np.random.Generator) -> Weights:
+        total = sum(self.histograms(example) * example.visible[:, None] for example in examples)
+        return {"mean": (total / examples.visible.sum(axis=0)[:, None]).astype(np.float32)}
+
+
+class SquareHistogramMethod(HistogramMethod):
+    """Counts the labels in a square around the candidate, whole or as four quadrants."""
+
+    regions: ClassVar[int]
+
+    def histograms(self, example: Example) -> Array:
+        planes, half = example.images[0], self.settings.half_length
+        queries = pixel_queries(example.points, planes.shape[-1], half)
+        return square_histograms(planes, queries, half, self.regions)
+
+    def costs(self, weights: Weights, images: Sequence[Array], level: int) -> Costs:
+        planes, means, half = images[0], weights["mean"], self.settings.half_length
+        counts, places = np.empty(means.shape, np.int32), np.full((len(means), 2), -half)
+
+        def chi_square(queries: Array) -> Array:
+            return square_costs(planes, queries, half, means, counts, places)
+
+        return PixelCosts(chi_square, len(means), planes.shape[-1], half, self.square)

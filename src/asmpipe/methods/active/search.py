@@ -1,0 +1,83 @@
+"""The coarse-to-fine search (Marcel 2.1.3, Algorithm 1) that all eight methods run."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.features.frame import LEVELS, from_level, to_image, to_level
+from asmpipe.features.view import View
+from asmpipe.methods.active.candidates import MAX_REACH, Costs, best_moves, contour_normals
+from asmpipe.methods.base import Between, Fit
+from asmpipe.shapes.pca import ShapeModel
+
+
+@dataclass(frozen=True)
+class Search:
+    L: Annotated[int, Between(0, LEVELS - 1)]  # the coarsest level
+    n_s: Annotated[int, Between(1, MAX_REACH)]  # the longest move, in pixels of the level
+    it_max: Annotated[int, Between(1, 200)]  # iterations a level
+    q: Annotated[float, Between(0, 1)]  # the share of moves in the central half that ends a level
+    limit: Annotated[float, Between(0, 10)]  # on each shape parameter, in standard deviations
+    shrink_window: bool  # halve n_s at each finer level
+    many_starts: bool  # also start from each learned pose, and keep the cheapest fit
+
+    def reach(self, level: int) -> int:
+        return max(self.n_s >> (self.L - level), 1) if self.shrink_window else self.n_s
+
+
+@dataclass(frozen=True)
+class ShapeSearch:
+    """The predictor of an Active Shape Model. `starts` are in the frame, the mean one first."""
+
+    shape_model: ShapeModel
+    starts: Array
+    neighbours: Array
+    square: bool
+    level_costs: Callable[[View, int], Costs]
+
+    def fit(self, view: View, searches: Sequence[Search], trace: bool = False) -> list[Fit]:
+        costs = cache(lambda level: self.level_costs(view, level))
+        fits = []
+        for search in searches:
+            starts = self.starts if search.many_starts else self.starts[:1]
+            paths = [self._descend(start, costs, search) for start in starts]
+            path = paths[0]
+            if len(paths) > 1:
+                path = min(paths, key=lambda path: self._misfit(*path[-1], costs, search))
+            shown = [to_image(from_level(*step), view.box) for step in path[0 if trace else -1 :]]
+            iterations = sum(len(path) - 1 for path in paths)
+            fits.append(Fit(shown[-1], iterations, trace=shown if trace else ()))
+        return fits
+
+    def _descend(
+        self, start: Array, costs: Callable[[int], Costs], search: Search
+    ) -> list[tuple[Array, int]]:
+        """The start and each iteration's shape, with the level whose pixels it is in."""
+        path = [(to_level(start, 0), 0)]
+        for level in range(search.L, -1, -1):
+            points = to_level(from_level(*path[-1]), level)
+            level_costs, reach = costs(level), search.reach(level)
+            for _ in range(search.it_max):
+                normals = contour_normals(points, self.neighbours)
+                candidates = level_costs(points, normals, reach)
+                targets, central = best_moves(candidates, points, normals, reach, self.square)
+                points = self.shape_model.fit(targets, float(search.limit))
+                path.append((points, level))
+                if central >= search.q:
+                    break
+        return path
+
+    def _misfit(
+        self, points: Array, level: int, costs: Callable[[int], Costs], search: Search
+    ) -> float:
+        """The mean cost right at a fitted shape's points, over the levels searched."""
+        normals = contour_normals(points, self.neighbours)
+        shape = from_level(points, level)
+        return sum(
+            float(np.mean(costs(level)(to_level(shape, level), normals, 0)))
+            for level in range(search.L + 1)
+        )

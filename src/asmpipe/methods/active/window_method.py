@@ -1,0 +1,72 @@
+"""The methods that search a square of candidates with 2-D profiles (Le and Vo)."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.methods.active.method import ActiveShapeMethod, Examples, ShapeSettings
+from asmpipe.methods.active.windows import Windows
+from asmpipe.methods.base import Between
+
+
+@dataclass(frozen=True)
+class WindowSettings(ShapeSettings):
+    half_length: Annotated[int, Between(1, 12)]  # pixels on either side of the landmark
+    sigmoid_q: Annotated[float, Between(1e-3, 1e6)]  # q of eq. 1
+
+
+@dataclass(frozen=True)
+class ClassifierSettings(WindowSettings):
+    negatives: Annotated[int, Between(1, 10_000)]  # a landmark, shared out over the images
+    nearest_negative: Annotated[float, Between(1, 15)]  # in pixels of the level
+    furthest_negative: Annotated[float, Between(1, 15)]
+
+
+class WindowMethod(ActiveShapeMethod):
+    square = True
+
+    @property
+    def images(self) -> tuple[str, ...]:
+        return ("gradient",)
+
+    def side(self, level: int) -> int:
+        return 2 * self.settings.half_length + 1
+
+    def windows(self, image: Array, side: int) -> Windows:
+        """The classical 2-D profile: squared derivatives through the sigmoid of eq. 1."""
+        gradient = image.astype(np.float32)
+        return Windows(gradient / (gradient + self.settings.sigmoid_q), side, normalise=False)
+
+    def profiles(
+        self, examples: Examples, rng: np.random.Generator, with_negatives: bool
+    ) -> Iterator[Array]:
+        """For each landmark, (images, 1 + m, side²): its own profile, then m from around it."""
+        settings, side = self.settings, self.side(examples.level)
+        others = math.ceil(settings.negatives / len(examples)) if with_negatives else 0
+        size = examples.visible.shape[1]
+        stored = np.empty((size, len(examples), 1 + others, side**2), np.float16)
+        for index, example in enumerate(examples):
+            offsets = np.zeros((size, 1 + others, 2))
+            if others:
+                ring = settings.nearest_negative, settings.furthest_negative
+                radii = rng.uniform(*sorted(ring), (size, others, 1))
+                angles = rng.uniform(0, 2 * np.pi, (size, others))
+                offsets[:, 1:] = radii * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+            windows = self.windows(example.images[0], side)
+            stored[:, index] = windows.at(example.points[:, None] + offsets)
+        for profiles, visible in zip(stored, examples.visible.T, strict=True):
+            yield profiles[visible].astype(float)
+
+
+def labelled(profiles: Array) -> tuple[Array, Array]:
+    """One landmark's `profiles` as a classifier's samples, and which are on the landmark."""
+    images, each, length = profiles.shape
+    return profiles.reshape(-1, length), np.arange(images * each) % each == 0
+
+
+def stacked(landmarks: list[dict[str, Array]]) -> dict[str, Array]:
+    return {name: np.array([one[name] for one in landmarks], np.float32) for name in landmarks[0]}

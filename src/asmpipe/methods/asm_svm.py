@@ -1,0 +1,96 @@
+"""ASM-SVM (Le and Vo, section 3). Each of its four improvements is a switch.
+
+The fourth is read in two ways: `shrink_descriptor` here, or the search's `shrink_window`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.methods.active.candidates import Costs
+from asmpipe.methods.active.gaussian import learn_gaussian, mahalanobis
+from asmpipe.methods.active.method import Examples
+from asmpipe.methods.active.window_method import ClassifierSettings, WindowMethod, labelled, stacked
+from asmpipe.methods.active.windows import Windows
+from asmpipe.methods.base import Between, Weights
+
+
+@dataclass(frozen=True)
+class Settings(ClassifierSettings):
+    sobel: bool  # 3.1: equalised Sobel magnitude, normalised by eq. 5
+    canny: bool  # 3.2: the weight c − I of eq. 6
+    svm: bool  # 3.3: only candidates that a linear SVM accepts
+    shrink_descriptor: bool  # 3.4: halve the profile's side at each finer level
+    rank: Annotated[int, Between(0, 100)]  # of the covariance
+    c: Annotated[float, Between(1, 100)]
+    svm_c: Annotated[float, Between(1e-6, 1e3)]  # the SVM's cost of a margin error
+
+
+class AsmSvm(WindowMethod):
+    Settings = Settings
+
+    @property
+    def images(self) -> tuple[str, ...]:
+        profile = ("sobel",) if self.settings.sobel else super().images
+        return (*profile, "canny") if self.settings.canny else profile
+
+    def side(self, level: int) -> int:
+        halvings = self.settings.levels - 1 - level if self.settings.shrink_descriptor else 0
+        return 2 * max(self.settings.half_length >> halvings, 1) + 1
+
+    def windows(self, image: Array, side: int) -> Windows:
+        if self.settings.sobel:
+            return Windows(image.astype(np.float32), side, normalise=True)
+        return super().windows(image, side)
+
+    def learn(self, examples: Examples, rng: np.random.Generator) -> Weights:
+        landmarks = []
+        for profiles in self.profiles(examples, rng, with_negatives=self.settings.svm):
+            gate = self._gate(*labelled(profiles)) if self.settings.svm else {}
+            landmarks.append(learn_gaussian(profiles[:, 0], self.settings.rank) | gate)
+        return stacked(landmarks)
+
+    def _gate(self, samples: Array, on: Array) -> dict[str, Array]:
+        from sklearn.svm import LinearSVC
+
+        mean, spread = samples.mean(axis=0), samples.std() + 1e-9
+        svm = LinearSVC(C=self.settings.svm_c, class_weight="balanced", dual=False, tol=1e-2)
+        svm.fit((samples - mean) / spread, on)
+        normal = svm.coef_ / spread
+        return {"svm_normal": normal, "svm_bias": svm.intercept_ - normal @ mean}
+
+    def costs(self, weights: Weights, images: Sequence[Array], level: int) -> Costs:
+        windows, size = self.windows(images[0], self.side(level)), len(weights["filters"])
+
+        def f2(queries: Array) -> Array:
+            distances = mahalanobis(windows, queries, weights)
+            if self.settings.canny:
+                distances *= np.float32(self.settings.c) - images[1][queries[:, 2], queries[:, 1]]
+            return distances
+
+        def f2_if_accepted(queries: Array) -> Array:
+            margins, _ = windows.respond(queries, weights["svm_normal"], weights["svm_bias"])
+            accepted = np.flatnonzero(margins > 0)
+            costs = np.full(len(queries), np.inf, np.float32)
+            costs[accepted] = f2(queries.take(accepted, axis=0))
+            return costs
+
+        ungated = windows.costs(f2, size)
+        if not self.settings.svm:
+            return ungated
+        gated = windows.costs(f2_if_accepted, size)
+
+        def gated_costs(points: Array, normals: Array, reach: int) -> Array:
+            costs = gated(points, normals, reach)
+            none_accepted = costs.min(axis=1) == np.inf
+            if none_accepted.any():
+                costs[none_accepted] = ungated(points, normals, reach, none_accepted)
+            return costs
+
+        return gated_costs
+
+
+METHOD = AsmSvm

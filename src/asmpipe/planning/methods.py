@@ -1,0 +1,64 @@
+"""From a method's config block to its settings and its grid."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from asmpipe.errors import InputError
+from asmpipe.methods.base import make_method, make_search, method_class, module_name
+from asmpipe.planning.schema import check, settings_schema
+from asmpipe.planning.sources import module_file
+
+MAX_CELLS = 1000
+
+
+@dataclass(frozen=True)
+class MethodPlan:
+    base: str  # the method whose code runs
+    settings: Mapping[str, Any]
+    searches: list[dict[str, Any]]
+    features: tuple[str, ...]
+
+    @property
+    def modules(self) -> list[str]:
+        """Those that load by name, which no import statement shows."""
+        return [module_name(self.base), *(f"asmpipe.features.{name}" for name in self.features)]
+
+
+def method_names(config: Mapping[str, Any], dataset: str) -> list[str]:
+    blocks, chosen = config["method_settings"], config["methods"]
+    for name, block in blocks.items():
+        if "base" not in block and not module_file(module_name(name)):
+            raise InputError(f"config: method_settings.{name}: no such method, and no `base`")
+    if chosen == "all":
+        return [name for name in blocks if dataset in blocks[name].get("datasets", [dataset])]
+    names = [chosen] if isinstance(chosen, str) else chosen
+    if unknown := [name for name in names if name not in blocks]:
+        raise InputError(f"config: methods: no {unknown[0]!r}. Choose from {', '.join(blocks)}")
+    return list(dict.fromkeys(names))
+
+
+def plan_method(blocks: Mapping[str, Any], name: str) -> MethodPlan:
+    where, lineage = f"method_settings.{name}", [name]
+    while base := blocks[lineage[0]].get("base"):
+        if base not in blocks or base in lineage:
+            raise InputError(f"config: {where}.base: {base!r} is not another method's block")
+        lineage.insert(0, base)
+    settings, search = (
+        {key: value for each in lineage for key, value in blocks[each].get(part, {}).items()}
+        for part in ("train", "search")
+    )
+    kind = method_class(lineage[0])
+    check(settings, settings_schema(kind.Settings), f"{where}.train")
+    check(search, settings_schema(kind.Search, grid=True), f"{where}.search")
+    method = make_method(lineage[0], settings)
+    axes = [values if isinstance(values, list) else [values] for values in search.values()]
+    searches = []
+    for values in product(*axes):
+        searches.append(dict(zip(search, values, strict=True)))
+        if len(searches) > MAX_CELLS:
+            raise InputError(f"config: {where}.search: the grid has over {MAX_CELLS} cells")
+        if problem := method.check(make_search(method, searches[-1])):
+            raise InputError(f"config: {where}.search: {problem}")
+    return MethodPlan(lineage[0], settings, searches, method.features)

@@ -1,0 +1,111 @@
+"""From the config to what each dataset's jobs need to know."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from asmpipe.data.inventory import Inventory, take_inventory
+from asmpipe.detect.detectors import DETECTORS
+from asmpipe.errors import InputError
+from asmpipe.model import BUNDLED_MODEL, load_model
+from asmpipe.planning.methods import MethodPlan, method_names, plan_method
+from asmpipe.planning.schema import check
+
+DEMO_IMAGES = 12  # a subject
+DEMO_IMAGE_BYTES = 720 * 576 * 3
+
+
+@dataclass(frozen=True)
+class DatasetPlan:
+    name: str
+    entry: Mapping[str, Any]  # what the reader and the protocol need of its config block
+    inventory: Inventory
+    shards: int
+    start: str
+    detector: str
+    methods: Mapping[str, MethodPlan]
+    scored_model: Path | None  # set where the dataset trains nothing
+
+    def shard(self, index: str) -> list[int]:
+        return [int(index), self.shards]
+
+    def ingest_settings(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        """The results may lie inside a user's folder, and the demo's faces lie inside them."""
+        data, results = (str(Path(config[key]).absolute()) for key in ("data", "results"))
+        if self.entry["kind"] == "demo":
+            return {"entry": self.entry, "data": results, "ignore": []}
+        return {"entry": self.entry, "data": data, "ignore": [results]}
+
+    def training_record(self, seed: int) -> dict[str, Any]:
+        """What a model says of where it came from."""
+        generated = self.entry["kind"] == "demo"
+        return {"dataset": self.name, "generated": generated, "start": self.start, "seed": seed}
+
+    def report_record(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings that reach this dataset, so that no other's edit reruns its report."""
+        blocks = {
+            name: {"base": plan.base, "train": plan.settings, "search": _axes(plan.searches)}
+            for name, plan in self.methods.items()
+        }
+        used = {key: config[key] for key in ("seed", "min_face", "report")}
+        used |= {"start": self.start, "detector": self.detector}
+        return {
+            "name": self.name,
+            "kind": self.entry["kind"],
+            "start": self.start,
+            "detector": self.detector,
+            "shards": self.shards,
+            "methods": list(self.methods),
+            "config": used | {"dataset": self.entry, "method_settings": blocks},
+        }
+
+
+def plan_datasets(config: dict[str, Any], schema: Path) -> dict[str, DatasetPlan]:
+    """Check the config and that the data is there, before any job starts."""
+    check(config, yaml.load(schema.read_bytes(), yaml.CSafeLoader))
+    names = [config["dataset"]] if isinstance(config["dataset"], str) else config["dataset"]
+    return {name: _plan_dataset(config, name) for name in names}
+
+
+def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
+    if name not in config["datasets"]:
+        known = ", ".join(config["datasets"])
+        raise InputError(f"config: dataset: no {name!r} under `datasets`. Choose from {known}")
+    entry = dict(config["datasets"][name])
+    own = {key: entry.pop(key, None) for key in ("start", "detector")}
+    results, generated = Path(config["results"]), entry["kind"] == "demo"
+    if generated:
+        images = entry["subjects"] * DEMO_IMAGES
+        inventory = Inventory("", images, images * DEMO_IMAGE_BYTES, has_boxes=False)
+    else:
+        inventory = take_inventory(name, entry, Path(config["data"]), [results.absolute()])
+    shards = math.ceil(inventory.images / config["shard_size"])
+    if generated:
+        # Named for the count, so that shards left by another size are not read.
+        entry["root"] = f"{name}/faces/in-{shards}-shards"
+
+    start = config["start"] or own["start"] or ("given" if inventory.has_boxes else "detected")
+    if start == "given" and not inventory.has_boxes:
+        raise InputError(f"config: start: `given` needs a boxes.csv, and dataset {name} has none")
+    detector = config["detector"] or own["detector"] or DETECTORS[0]
+
+    if entry["kind"] == "bioid" or entry.get("model"):
+        path = Path(entry.get("model") or BUNDLED_MODEL)
+        model = load_model(path)
+        header = model.header()
+        scored = MethodPlan(
+            model.method_name, header["settings"], [header["search"]], model.method.features
+        )
+        methods = {model.name: scored}
+        return DatasetPlan(name, entry, inventory, shards, start, detector, methods, path)
+    methods = {m: plan_method(config["method_settings"], m) for m in method_names(config, name)}
+    return DatasetPlan(name, entry, inventory, shards, start, detector, methods, None)
+
+
+def _axes(searches: list[dict[str, Any]]) -> dict[str, Any]:
+    axes = {key: list(dict.fromkeys(search[key] for search in searches)) for key in searches[0]}
+    return {key: values if len(values) > 1 else values[0] for key, values in axes.items()}

@@ -1,0 +1,19 @@
+"""Run the detector on one shard of the faces."""
+
+from pathlib import Path
+
+from asmpipe.data.faces import Dataset
+from asmpipe.data.relight import face_image
+from asmpipe.detect.detectors import detect
+from asmpipe.stages.shards import in_shard
+from asmpipe.stages.stored_detections import write_detections
+
+
+def run(
+    faces: Path, detections: Path, detector: str, min_face: float | None, shard: list[int]
+) -> None:
+    every = Dataset.load(faces).faces
+    rows = in_shard(range(len(every)), shard)
+    write_detections(
+        detections, {row: detect(face_image(every[row]), detector, min_face) for row in rows}
+    )

@@ -1,0 +1,10 @@
+"""Read and check a dataset's files."""
+
+from pathlib import Path
+from typing import Any
+
+from asmpipe.data.ingest import ingest
+
+
+def run(faces: Path, entry: dict[str, Any], data: str, ignore: list[str]) -> None:
+    ingest(entry, Path(data), [Path(folder) for folder in ignore]).save(faces)

@@ -1,0 +1,15 @@
+"""Give each face its split, by the dataset's protocol."""
+
+from pathlib import Path
+from typing import Any
+
+from asmpipe.data.faces import Dataset
+from asmpipe.data.formats.tables import write_csv
+from asmpipe.data.protocols import assign_splits
+
+
+def run(ingested: Path, faces: Path, table: Path, entry: dict[str, Any], seed: int) -> None:
+    dataset = assign_splits(Dataset.load(ingested), entry, seed)
+    dataset.save(faces)
+    rows = ((face.image, face.subject, face.split) for face in dataset.faces)
+    write_csv(table, ("image", "subject", "split"), rows)

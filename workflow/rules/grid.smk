@@ -1,0 +1,52 @@
+rule grid:
+    """Fit one shard of the evaluation set with every cell of the method's grid."""
+    input:
+        tracked_code=method_code("grid"),
+        boxed=rules.start.output.boxed,
+        cache=cached("evaluation"),
+        trained=rules.train.output.trained,
+    output:
+        fits=WORK + "/{method}/grid-{shard}.h5",
+    log:
+        LOGS + "/{method}/grid-{shard}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory("grid"),
+        runtime=minutes("grid"),
+    params:
+        stage="grid",
+        files=files,
+        settings=settings(lambda w: {"searches": method(w).searches, "shard": plan(w).shard(w.shard)}),
+    shell:
+        JOB
+
+
+rule tune:
+    """Keep the cell with the lowest median MSE, and calibrate any confidence."""
+    input:
+        tracked_code=method_code("tune"),
+        boxed=rules.start.output.boxed,
+        cache=cached("evaluation"),
+        trained=rules.train.output.trained,
+        framing=rules.frame.output.framing,
+        fits=shards(rules.grid.output.fits),
+    output:
+        tuned=WORK + "/{method}/tuned.h5",
+        cells=WORK + "/{method}/cells.json",
+        table=OUT + "/grid/{method}.csv",
+    log:
+        LOGS + "/{method}/tune.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory("tune"),
+        runtime=minutes("tune"),
+    params:
+        stage="tune",
+        files=files,
+        settings=settings(lambda w: {"name": w.method, "detector": plan(w).detector, "training": plan(w).training_record(config["seed"])}),
+    shell:
+        JOB

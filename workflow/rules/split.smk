@@ -1,0 +1,23 @@
+rule split:
+    """Assign the faces to train, evaluation, test and darkened, by the dataset's protocol."""
+    input:
+        tracked_code=code("split"),
+        ingested=rules.ingest.output.faces,
+    output:
+        faces=WORK + "/faces.h5",
+        table=OUT + "/splits.csv",
+    log:
+        LOGS + "/split.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory("split"),
+        runtime=minutes("split"),
+    params:
+        stage="split",
+        files=files,
+        settings=settings(lambda w: {"entry": plan(w).entry, "seed": config["seed"]}),
+    shell:
+        JOB

@@ -1,0 +1,22 @@
+rule train:
+    """Train one method at every level, whatever its grid asks for."""
+    input:
+        tracked_code=method_code("train"),
+        boxed=rules.start.output.boxed,
+        cache=cached("train"),
+    output:
+        trained=WORK + "/{method}/trained.h5",
+    log:
+        LOGS + "/{method}/train.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory("train"),
+        runtime=minutes("train"),
+    params:
+        stage="train",
+        files=files,
+        settings=settings(lambda w: {"method": method(w).base, "settings": method(w).settings, "seed": config["seed"]}),
+    shell:
+        JOB

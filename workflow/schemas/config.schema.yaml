@@ -1,0 +1,77 @@
+# The keys of a method's `train` and `search` are checked against the method's own dataclasses.
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+$defs:
+  start: { enum: [given, detected, null] }
+  detector: { enum: [mct, viola-jones, null] }
+  names: { type: [string, array], minItems: 1, items: { type: string } }
+  text: { type: [string, "null"], minLength: 1 }
+  dataset:
+    type: object
+    required: [kind]
+    additionalProperties: false
+    properties:
+      kind: { enum: [demo, xm2vts, imm, imm-random, caltech, 300w, bioid, folder] }
+      root: { type: string, minLength: 1 }
+      start: { $ref: "#/$defs/start" }
+      detector: { $ref: "#/$defs/detector" }
+      scheme: { $ref: "#/$defs/text" }
+      subjects: { type: integer, minimum: 3, maximum: 295 }
+      configuration: { enum: [I, II, null] }
+      darkened: { $ref: "#/$defs/text" }
+      model: { $ref: "#/$defs/text" }
+      annotations: { $ref: "#/$defs/text" }
+      subject_pattern: { $ref: "#/$defs/text" }
+      subject_column: { $ref: "#/$defs/text" }
+      split:
+        type: [array, "null"]
+        items: { type: number, exclusiveMinimum: 0 }
+        minItems: 3
+        maxItems: 3
+    if: { properties: { kind: { const: demo } } }
+    then: { required: [subjects] }
+    else: { required: [root] }
+    # The kinds that each further key means something to.
+    dependentSchemas:
+      subjects: { properties: { kind: { enum: [demo] } } }
+      configuration: { properties: { kind: { enum: [demo, xm2vts] } } }
+      darkened: { properties: { kind: { enum: [imm, imm-random, folder] } } }
+      model: { properties: { kind: { enum: [bioid, folder] } } }
+      annotations: &folder_only { properties: { kind: { enum: [folder] } } }
+      subject_pattern: *folder_only
+      subject_column: *folder_only
+      split: *folder_only
+properties:
+  dataset: { $ref: "#/$defs/names" }
+  data: { type: string }
+  # Snakemake would read braces as wildcards.
+  results: { type: string, pattern: "^[^{}]+$" }
+  methods: { $ref: "#/$defs/names" }
+  seed: { type: integer, minimum: 0, maximum: 4294967295 }
+  start: { $ref: "#/$defs/start" }
+  detector: { $ref: "#/$defs/detector" }
+  min_face: { type: [number, "null"], minimum: 1 }
+  shard_size: { type: integer, minimum: 12 }
+  report:
+    type: object
+    additionalProperties: false
+    properties:
+      show_faces: { type: boolean }
+      bootstrap: { type: integer, minimum: 100, maximum: 100000 }
+  datasets:
+    type: object
+    propertyNames: { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]*$" }
+    additionalProperties: { $ref: "#/$defs/dataset" }
+  method_settings:
+    type: object
+    propertyNames: { type: string, pattern: "^[a-z0-9][a-z0-9-]*$" }
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        base: { type: string }
+        datasets: { type: array, items: { type: string } }
+        train: { type: object }
+        search: { type: object }
+  detector_training: { type: object }
