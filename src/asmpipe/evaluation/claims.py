@@ -97,7 +97,7 @@ def _le_vo_claims(parts: Iterable[str]) -> dict[str, list[Lower]]:
 
 def judge_claims(summary: Summary) -> list[Claim]:
     papers = {
-        "Marcel et al.": MARCEL_CLAIMS,
+        "Marcel": MARCEL_CLAIMS,
         "Le and Vo": _le_vo_claims(summary.run.dataset.scheme.parts()),
     }
     return [

@@ -13,6 +13,7 @@ from scipy.special import ndtr, stdtrit
 from asmpipe.arrays import Array
 
 MIN_SUBJECTS = 5
+ROUNDING = 1e-9  # a smaller difference is none
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Estimate:
     def sign(self) -> int:
         """-1 or 1 where the whole interval is on that side of zero, else 0."""
         low, high = self.interval
-        return int(low > 0) - int(high < 0)
+        return int(low > ROUNDING) - int(high < -ROUNDING)
 
     def __mul__(self, factor: float) -> "Estimate":
         return Estimate(self.draws * factor, self.subjects)

@@ -19,10 +19,13 @@ class Summary:
     def __init__(self, run: Run) -> None:
         self.run = run
         faces = run.dataset.faces
-        self._shapes = np.array([face.points for face in faces])
-        self._eyes = np.array([face.eyes for face in faces])
-        lengths = reference_lengths(self._shapes, run.dataset.scheme)
-        self._lengths = np.where(lengths > 0, lengths, np.nan)
+        shapes, eyes = np.array([f.points for f in faces]), np.array([f.eyes for f in faces])
+        lengths = reference_lengths(shapes, run.dataset.scheme)
+        lengths[lengths == 0] = np.nan  # a shape with one visible point
+        self._truths = {
+            split: [values[run.dataset.rows(split)] for values in (shapes, eyes, lengths)]
+            for split in ("evaluation", "test", "darkened")
+        }
         # Test and darkened faces share their resamples, which pairs a subject's lit and dark fits.
         self._bootstraps = dict.fromkeys(("test", "darkened"), self._bootstrap("test", "darkened"))
         self._bootstraps["evaluation"] = self._bootstrap("evaluation")
@@ -39,8 +42,8 @@ class Summary:
     def _add(self, method: str, fits: Mapping[str, Mapping[str, Fits]], scheme: Scheme) -> None:
         for start, splits in fits.items():
             for split, fit in splits.items():
-                truth = self._shapes[fit.rows], self._eyes[fit.rows], self._lengths[fit.rows]
-                measures = Measures(fit, scheme, *truth, self.sample(split))
+                shapes, eyes, lengths = self._truths[split]
+                measures = Measures(fit, scheme, shapes, eyes, lengths, self.sample(split))
                 self.measures[method, start, split] = measures
 
     def _choose(self) -> str:

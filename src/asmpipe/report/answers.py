@@ -71,8 +71,8 @@ def _how_sure(summary: Summary) -> tuple[str, str]:
     if gaps:
         rival = min(gaps, key=lambda name: gaps[name].value)
         sentences.append(
-            f"There, the error of its strongest rival, {rival}, differs from its own by"
-            f" {_stated(gaps[rival], ' percentage points', CHANGE)}."
+            f"Beside it, its strongest rival there, {rival}, is at"
+            f" {_stated(gaps[rival], ' percentage points of error', CHANGE)}."
         )
     ahead, level = ([name for name, gap in gaps.items() if gap.sign == sign] for sign in (-1, 0))
     if math.isnan(test["capped_error"].interval[0]):
@@ -107,12 +107,12 @@ def _darkness(summary: Summary) -> tuple[str, str]:
     error = quantities(run)[name]
     methods = summary.on("darkened")
     lowest = min(run.methods, key=lambda method: methods[method]["capped_error"].value)
-    light = "simulated side light" if is_simulated(run, "darkened") else "the darkened set's light"
+    where = "Under simulated side light" if is_simulated(run, "darkened") else "On the darkened set"
     detail = (
-        f"That is its {error.name.lower()}, in {error.unit}, lit and then under {light}:"
-        f" a change of {_stated(dark[name] - lit[name], ' percentage points', CHANGE)}."
+        f"{where} its {error.name.lower()}, in {error.unit},"
+        f" changes by {_stated(dark[name] - lit[name], ' percentage points', CHANGE)}."
         f" It misses {dark.missed} of {counted(dark.faces, 'darkened face')}."
     )
     if len(run.methods) > 1:
         detail += f" In the dark, {'it' if lowest == best else lowest} has the lowest error."
-    return f"{lit[name].value:.2f}% to {dark[name].value:.2f}%", detail
+    return f"{lit[name].value:.2f}% lit, {dark[name].value:.2f}% dark", detail

@@ -97,7 +97,7 @@ class Canvas:
         # Placed here, or matplotlib measures every tick label again to place them.
         axes.xaxis.set_label_coords(0.5, -0.28 / (self._height - 0.8))
         axes.yaxis.set_label_coords(-0.42 / (right - left), 0.5)
-        for axis, bins in ((axes.xaxis, round(right - left) + 2), (axes.yaxis, 5)):
+        for axis, bins in ((axes.xaxis, round(right - left) + 2), (axes.yaxis, 6)):
             axis.set_major_locator(MaxNLocator(min(bins, 6), steps=[1, 2, 5, 10]))
         return axes
 

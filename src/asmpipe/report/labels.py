@@ -35,8 +35,9 @@ class Quantity:
         return f"{value:{'+' if self.signed else ''},.{digits}f}".replace("-", "−")
 
     def interval(self, estimate: Estimate) -> str:
+        """Empty where every resample agrees, as at a rate of 100%, which is not certainty."""
         low, high = estimate.interval
-        return "" if math.isnan(low) else f"{self.number(low)} to {self.number(high)}"
+        return f"{self.number(low)} to {self.number(high)}" if low < high else ""
 
 
 def share(name: str) -> Quantity:

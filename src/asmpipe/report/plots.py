@@ -1,6 +1,6 @@
 """The kinds of plot that several sections use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +10,12 @@ from matplotlib.patches import Rectangle
 from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.metrics import FAILED_POINT_PX, error_histogram
 from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.report.blocks import Picture
 from asmpipe.report.canvas import INK, WIDTH, Canvas, short, text_width
-from asmpipe.report.labels import quantities, split_name
+from asmpipe.report.labels import origin, quantities, split_name
 from asmpipe.report.style import bar_style, line_style, main_methods
+
+CURVE_LIMIT_PERCENT = 25
 
 
 class Bars(NamedTuple):
@@ -28,7 +31,7 @@ def curves_on(summary: Summary, split: str) -> dict[str, Measures]:
     return {method: found for method, found in summary.on(split).items() if method in wanted}
 
 
-def legend(summary: Summary, methods: Mapping[str, Measures]) -> dict[str, dict[str, Any]]:
+def legend(summary: Summary, methods: Iterable[str]) -> dict[str, dict[str, Any]]:
     return {method: line_style(summary, method) for method in methods}
 
 
@@ -84,6 +87,8 @@ def _draw_bars(
         if measures.missed:
             label += f", {measures.missed} missed"
         axes.text(max(value, high) + 0.05 * limit / inches, row, label, va="center", size=8)
+    # The white edge lets a whisker show on a dark bar.
+    axes.plot(*np.transpose(whiskers), color="white", linewidth=2.6)
     axes.plot(*np.transpose(whiskers), color=INK, linewidth=1, marker="|", markersize=4)
 
 
@@ -107,3 +112,29 @@ def histogram_chart(summary: Summary, split: str, eyes: bool) -> Canvas:
     _draw_bars(bars, summary, list(measured), failures, [failures], 2.6)
     _name_rows(bars, list(measured))
     return canvas
+
+
+def cumulative_picture(summary: Summary, methods: Sequence[str], name: str, title: str) -> Picture:
+    splits = [split for split in ("test", "darkened") if summary.on(split)]
+    canvas = Canvas(3.5, legend(summary, methods))
+    step = WIDTH / len(splits)
+    limits = np.linspace(0, CURVE_LIMIT_PERCENT, 201)
+    for place, split in enumerate(splits):
+        measured = summary.on(split)
+        measure = measured[summary.best].main_error
+        axes = canvas.panel(
+            place * step + 0.65,
+            (place + 1) * step - 0.2,
+            split_name(summary.run, split).capitalize(),
+            quantities(summary.run)[measure].heading,
+            "Faces within that error (%)",
+        )
+        axes.set(xlim=(0, CURVE_LIMIT_PERCENT), ylim=(0, 101))
+        axes.grid()
+        for number, method in enumerate(methods):
+            errors = measured[method].per_face[measure]
+            errors = np.sort(errors[~np.isnan(errors)])
+            within = 100 * np.searchsorted(errors, limits, "right") / max(len(errors), 1)
+            axes.plot(limits, within, markevery=(2 * number, 25), **line_style(summary, method))
+    note = "Higher is better. A missed face keeps its curve under 100%."
+    return canvas.picture(name, title, note, origin(summary.run, splits))

@@ -132,19 +132,18 @@ class Table:
         ]
         body = [[cell(*column.shown(row)) for column in columns] for row in self.rows]
         lines = [
-            r"% Needs \usepackage{booktabs,adjustbox}.",
+            r"% Needs \usepackage{booktabs,graphicx}.",
             r"\begin{table}",
             r"\centering",
             rf"\caption{{{escaped(f'{self.title}. {self.origin.text} {self.note}')}}}",
-            r"\begin{adjustbox}{max width=\linewidth}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join('l' if c.is_text else 'r' for c in columns)}}}",
             r"\toprule",
             *(" & ".join(cells) + r" \\" for cells in head if cells),
             r"\midrule",
             *(" & ".join(cells) + r" \\" for cells in body),
             r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{adjustbox}",
+            r"\end{tabular}}",
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"

@@ -1,6 +1,7 @@
 """Whether a model knows when it has failed, and by how much."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,10 @@ from asmpipe.report.style import line_style
 from asmpipe.report.tables import Column, Table, text_column
 
 CALIBRATION_BINS = 10
-SPLIT_LOOKS = {"test": {}, "darkened": {"markerfacecolor": "white", "alpha": 0.6}}
+SPLIT_LOOKS: dict[str, dict[str, Any]] = {
+    "test": {},
+    "darkened": {"markerfacecolor": "white", "alpha": 0.6},
+}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Section
 from asmpipe.report.columns import change, measure_columns
 from asmpipe.report.labels import origin, quantities, settings_text, split_name
-from asmpipe.report.plots import Bars, bar_chart
+from asmpipe.report.plots import cumulative_picture
 from asmpipe.report.tables import Column, Table, text_column
 
 
@@ -19,17 +19,16 @@ def variants_section(summary: Summary) -> Section:
     ]
     if not methods or not summary.on("test"):
         return Section("Variants", [])
-    panels = [
-        Bars(split, "mean_error_px" if summary.has_shapes(split) else "eye_centre_px")
+    errors = {
+        split: "mean_error_px" if summary.has_shapes(split) else "eye_centre_px"
         for split in ("test", "darkened")
         if summary.on(split)
-    ]
-    source = origin(run, [panel.split for panel in panels])
+    }
     columns = [
         text_column("method", methods),
         text_column("differs_in", (_differences(summary, method) for method in methods)),
     ]
-    for split, name in panels:
+    for split, name in errors.items():
         measured = summary.on(split)
         gaps = [
             measured[m].minus(measured[summary.base(m)], name) if _has_base(summary, m) else None
@@ -42,15 +41,9 @@ def variants_section(summary: Summary) -> Section:
         "Where a variant turns one improvement off, a positive change is what that improvement is"
         " worth. Each variant has its own search of settings, and none counts towards the claims."
     )
-    figure = bar_chart(summary, methods, panels).picture(
-        "variants",
-        "Variants beside their base",
-        "A variant has its base's colour, hatched.",
-        source,
-    )
-    return Section(
-        "Variants", [Table("variants", "Variants and ablations", note, source, columns), figure]
-    )
+    table = Table("variants", "Variants and ablations", note, origin(run, errors), columns)
+    curves = cumulative_picture(summary, methods, "variants", "Cumulative error of the variants")
+    return Section("Variants", [table, curves])
 
 
 def _has_base(summary: Summary, method: str) -> bool:

@@ -1,0 +1,162 @@
+"""Runs whose errors are known: every point of a fit is off by one drawn distance."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+from PIL import Image
+
+from asmpipe.data.faces import Dataset, Face
+from asmpipe.evaluation.results import Cell, Fits, MethodResult, Run
+from asmpipe.methods.base import Fit
+from asmpipe.shapes.pca import ShapeModel
+from asmpipe.shapes.schemes import Contour, Scheme
+
+SCHEME = Scheme(
+    "eight",
+    8,
+    (
+        Contour("jaw", (0, 1, 2)),
+        Contour("eyes", (3,)),
+        Contour("eyes", (4,)),
+        Contour("mouth", (5, 6, 7), closed=True),
+    ),
+    eyes=((3,), (4,)),
+)
+EYE_DISTANCE = 50
+SHAPE = np.array(
+    [[30, 70], [80, 140], [130, 70], [55, 50], [105, 50], [60, 105], [80, 112], [100, 105]], float
+)
+# Mean errors in pixels, lit and darkened, under which all that the papers claim is true.
+PAPERS = {
+    "asm": (5.0, 22.0),
+    "elbp": (7.0, 40.0),
+    "lbp-profile": (22.0, 25.0),
+    "lbp-square": (14.0, 14.0),
+    "lbp-divided": (3.0, 5.0),
+    "asm-2d": (9.0, 12.0),
+    "mlp-asm": (6.0, 9.0),
+    "asm-svm": (4.0, 8.0),
+    "cascade": (2.0, 3.0),
+}
+START_ERROR = (11.0, 11.0)
+
+
+def make_dataset(folder, subjects=12, shots=2, name="{}.png"):
+    random = np.random.default_rng(0)
+    path = folder / "face.png"
+    Image.fromarray(random.integers(90, 160, (160, 160), np.uint8)).save(path)
+    faces = []
+    for split in ("train", "evaluation", "test", "darkened"):
+        dark = split == "darkened"
+        for subject in np.repeat(range(subjects), shots):
+            points = SHAPE + random.normal(0, 2, SHAPE.shape)
+            points[3:5] = SHAPE[3:5]
+            who, seed = f"{'test' if dark else split}-{subject}", len(faces) if dark else None
+            image, box = name.format(len(faces)), (20, 20, 120, 120)
+            faces.append(Face(image, path, who, points, points[3:5], box, split, seed, image))
+    return Dataset(SCHEME, tuple(faces), ("Two images were skipped.",))
+
+
+def make_fits(dataset, split, error, seed, missed=0, confident=False):
+    """The first `missed` faces are missed."""
+    random = np.random.default_rng(seed)
+    rows = np.array(dataset.rows(split))
+    true = np.array([dataset.faces[row].points for row in rows])
+    distances = error * random.uniform(0.7, 1.3, (len(rows), 1)) * np.ones(len(SHAPE))
+    angles = random.uniform(0, 2 * np.pi, distances.shape)
+    points = true + distances[..., None] * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+    expected = distances if confident else np.full_like(distances, np.nan)
+    boxes = np.array([dataset.faces[row].box for row in rows], float)
+    ones = np.ones(len(rows))
+    columns = [boxes, points, 9 * ones, 0.002 * ones, 1 / (1 + expected[:, 0]), expected]
+    for column in columns:
+        column[:missed] = np.nan
+    return Fits(rows, *columns)
+
+
+def make_grid(method):
+    searches = [
+        {"L": level, "n_s": reach, "q": 0.95} for level in range(4) for reach in (2, 3, 4, 5)
+    ]
+    if method == "cascade":
+        searches = [{"starts": 1}, {"starts": 3}]
+    return [
+        Cell(
+            search,
+            30.0 + rank,
+            10.0 + rank,
+            99.0,
+            4.0,
+            0.02 if rank == 2 else 0.05,
+            [1 / 15] * 15,
+            9,
+        )
+        for rank, search in enumerate(searches)
+    ]
+
+
+def make_model(name, base, search):
+    def fit(grey, box, trace=False):
+        return Fit(SHAPE, 9, trace=[SHAPE + step for step in range(9, -1, -1)])
+
+    shapes = SHAPE + np.random.default_rng(0).normal(0, 2, (20, *SHAPE.shape))
+    return SimpleNamespace(
+        name=name,
+        method_name=base,
+        method=SimpleNamespace(trains_with_shadows=base == "cascade"),
+        scheme=SCHEME,
+        settings={"canny": name == base, "window": 15},
+        search=search,
+        shape_model=ShapeModel.learn(shapes, 0.9),
+        fit=fit,
+    )
+
+
+def make_run(dataset, errors, bases=None, missed=None, kind="imm", start="given", show_faces=True):
+    """`errors` is like PAPERS. `bases` names variants' methods, and `missed` counts by method."""
+
+    def fits(method, lit, dark, number):
+        by_split = {"evaluation": lit, "test": lit, "darkened": dark}
+        return {
+            begin: {
+                split: make_fits(
+                    dataset,
+                    split,
+                    error,
+                    [number, place],
+                    (missed or {}).get(method, 0) if begin == "detected" else 0,
+                    method == "cascade",
+                )
+                for place, (split, error) in enumerate(by_split.items())
+                if dataset.rows(split) and (begin == start or split != "evaluation")
+            }
+            for begin in dict.fromkeys([start, "detected"])
+        }
+
+    methods = {}
+    for number, (name, (lit, dark)) in enumerate(errors.items(), 1):
+        base = (bases or {}).get(name, name)
+        grid = make_grid(base)
+        model = make_model(name, base, grid[0].search)
+        methods[name] = MethodResult(model, grid, fits(name, lit, dark, number))
+    config = {"seed": 7, "report": {"show_faces": show_faces, "bootstrap": 200}}
+    return Run(kind, kind, dataset, start, "mct", fits("", *START_ERROR, 0), methods, config)
+
+
+def with_faces(run, change, **dataset_changes):
+    """The run with `change(face)` in place of each face, and its fits as they were."""
+    faces = tuple(map(change, run.dataset.faces))
+    return replace(run, dataset=replace(run.dataset, faces=faces, **dataset_changes))
+
+
+def with_scheme(run, scheme):
+    for result in run.methods.values():
+        result.model.scheme = scheme
+    return replace(run, dataset=replace(run.dataset, scheme=scheme))
+
+
+def eyes_only_in_the_dark(face):
+    if face.split != "darkened":
+        return face
+    return replace(face, points=np.full_like(face.points, np.nan), shadow_seed=None)
