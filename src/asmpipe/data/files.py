@@ -22,7 +22,7 @@ BOXES_FILE = "boxes.csv"
 
 IMM_NAME = re.compile(r"(\d\d)-\d[mf]", re.IGNORECASE)
 XM2VTS_NAME = re.compile(r"(\d{3})_([1-4])_([lr]?[12])", re.IGNORECASE)
-FOLDERS_OF_300W = {
+FOLDERS_OF_300W: dict[tuple[str, ...], str] = {
     ("lfpw", "trainset"): "",
     ("helen", "trainset"): "",
     ("lfpw", "testset"): "test",

@@ -134,7 +134,8 @@ def _deal(faces: list[Face], shares: Sequence[float], seed: int) -> list[str]:
     splits = ["train"] * len(faces)
     # `index` is also the number of splits that still need a group after this one.
     for index in (2, 1):
-        wanted, rest = len(faces) * shares[index] / sum(shares), []
+        wanted = len(faces) * shares[index] / sum(shares)
+        rest: list[list[int]] = []
         taken: list[int] = []
         for position, rows in enumerate(groups):
             spare = len(rest) + len(groups) - position > index

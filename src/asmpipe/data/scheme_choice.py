@@ -12,8 +12,8 @@ from asmpipe.data.formats.scheme_file import read_scheme_file
 from asmpipe.errors import InputError
 from asmpipe.shapes.inference import infer_contours, infer_mirror, mirror_error
 from asmpipe.shapes.procrustes import generalised_procrustes
-from asmpipe.shapes.recognition import KNOWN, Likeness, likeness
-from asmpipe.shapes.schemes import Contour, Scheme
+from asmpipe.shapes.recognition import MUCT_SIZE, Likeness, likeness, muct76
+from asmpipe.shapes.schemes import SCHEMES, Contour, Scheme
 
 EYES_ONLY = Scheme("eyes", 2, (Contour("eyes", (0,)), Contour("eyes", (1,))), (1, 0), ((0,), (1,)))
 INFER = "infer"
@@ -28,7 +28,7 @@ WRONG_MIRROR = 0.35
 
 
 def expected_size(entry: Entry) -> int | None:
-    known = KNOWN.get(SCHEME_OF_KIND.get(entry["kind"], ""))
+    known = SCHEMES.get(SCHEME_OF_KIND.get(entry["kind"], ""))
     return known.size if known else None
 
 
@@ -39,10 +39,11 @@ def choose_scheme(
     mean = generalised_procrustes(shapes)[0]
     size, name = len(mean), str(entry.get("scheme") or "").lower()
     stated = read_scheme_file(scheme_file, size) if scheme_file else {}
-    likenesses = {s.name: likeness(s, mean) for s in KNOWN.values() if s.size == size}
-    recognised = next((KNOWN[n] for n, like in likenesses.items() if like is Likeness.SAME), None)
+    known = SCHEMES | ({"muct76": muct76(mean)} if size == MUCT_SIZE else {})
+    likenesses = {s.name: likeness(s, mean) for s in known.values() if s.size == size}
+    recognised = next((known[n] for n, like in likenesses.items() if like is Likeness.SAME), None)
     if name and name != INFER and not scheme_file:
-        return _named(name, size, recognised), []
+        return _named(name, known, size, recognised), []
     if recognised and name != INFER:
         scheme, notes = replace(recognised, **stated), []
         if recognised.name != SCHEME_OF_KIND.get(entry["kind"]):
@@ -58,16 +59,19 @@ def choose_scheme(
     return scheme, notes
 
 
-def _named(name: str, size: int, recognised: Scheme | None) -> Scheme:
-    if name not in KNOWN:
-        raise InputError(f"scheme: {name!r} is not {', '.join(KNOWN)}, {INFER} or a .yaml file")
-    if KNOWN[name].size != size:
+def _named(name: str, known: dict[str, Scheme], size: int, recognised: Scheme | None) -> Scheme:
+    if name not in known:
         raise InputError(
-            f"scheme: {name} has {KNOWN[name].size} points, but the shapes have {size}"
+            f"scheme: {name!r} is no scheme of {size} points. Give one of {', '.join(SCHEMES)}, "
+            f"muct76, {INFER} or a .yaml file"
+        )
+    if known[name].size != size:
+        raise InputError(
+            f"scheme: {name} has {known[name].size} points, but the shapes have {size}"
         )
     if recognised and recognised.name != name:
         raise InputError(f"scheme: the points are in {recognised.name}'s order, not in {name}'s")
-    return KNOWN[name]
+    return known[name]
 
 
 def _ask_if_unclear(entry: Entry, size: int, likenesses: dict[str, Likeness]) -> None:

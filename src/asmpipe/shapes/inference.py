@@ -8,12 +8,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.shapes.procrustes import align
+from asmpipe.shapes.procrustes import align, as_complex
 from asmpipe.shapes.schemes import Contour
 
 SYMMETRIC_RMS = 0.07
 SYMMETRIC_WORST = 0.13
-LONGEST_STEP = 2.0  # of a contour, over the steps beside it
+LONGEST_STEP = 1.9  # of a contour, over its usual step
+SHARPEST_TURN = np.radians(100)
+MOST_UNEVEN = 0.55
+ENDS_TRIED = 30  # for the loop that starts at a point
 
 
 def distances(one: Array, other: Array) -> Array:
@@ -31,7 +34,7 @@ def _mirror_gaps(mean: Array, mirror: Sequence[int]) -> Array:
 
 
 def infer_mirror(mean: Array) -> tuple[int, ...] | None:
-    """Pair each point with its reflection, if the shape is symmetric about a roughly upright axis."""
+    """Pair each point with its reflection, if the shape is symmetric about an upright axis."""
     from scipy.optimize import linear_sum_assignment
 
     candidates = set()
@@ -51,37 +54,43 @@ def infer_mirror(mean: Array) -> tuple[int, ...] | None:
 
 
 def infer_contours(mean: Array) -> tuple[Contour, ...]:
-    """Join consecutive points, since annotators go along a line, until the order jumps."""
-    contours: list[Contour] = []
-    first = 0
-    while first < len(mean):
-        last, closed = _follow(mean, first)
-        points = tuple(range(first, last + 1))
-        part = f"points {first}–{last}" if last > first else "single points"
-        contours.append(Contour(part, points, closed))
-        first = last + 1
+    """Join consecutive points, since annotators go along a line, until it closes or jumps."""
+    line = as_complex(mean)
+    contours, first = [], 0
+    while first < len(line):
+        loop = _loop_length(line[first:])
+        points = tuple(range(first, first + (loop or _open_length(line[first:]))))
+        part = f"points {first}–{points[-1]}" if len(points) > 1 else "single points"
+        contours.append(Contour(part, points, closed=loop > 0))
+        first += len(points)
     return tuple(contours)
 
 
-def _follow(mean: Array, first: int) -> tuple[int, bool]:
-    """The last point of the contour that starts at `first`, and whether it closes."""
-    steps = np.append(np.linalg.norm(np.diff(mean[first:], axis=0), axis=1), np.inf)
-    for count, step in enumerate(steps):
-        last = first + count
-        usual = np.median(steps[:count]) if count else steps[min(1, len(steps) - 1)]
-        gap = np.linalg.norm(mean[last] - mean[first])
-        returned = count >= 3 and gap < 1.6 * usual and gap < 0.4 * steps[:count].sum()
-        # A loop goes on while its next point lies between this one and its first.
-        onward = np.linalg.norm(mean[min(last + 1, len(mean) - 1)] - mean[first])
-        if returned and not (step < gap and 0.4 * usual < onward < gap):
-            return last, True
-        if not step <= LONGEST_STEP * usual or np.isinf(step) or _jumps_over_points(mean, last):
-            break
-    return last, False
+def _loop_length(line: Array) -> int:
+    """How many of the first points go once around most evenly, or 0 if none do."""
+    steps, gaps = np.abs(np.diff(line)), np.abs(line[1:] - line[0])
+    counts = np.flatnonzero(gaps < 1.3 * np.maximum.accumulate(steps)) + 2
+    rings = [(_unevenness(line[:count]), int(count)) for count in counts[counts > 3][:ENDS_TRIED]]
+    cost, count = min(rings, default=(np.inf, 0))
+    return count if cost < MOST_UNEVEN else 0
 
 
-def _jumps_over_points(mean: Array, point: int) -> bool:
-    """Whether three or more other points lie between this one and the next."""
-    one, other = mean[point], mean[point + 1]
-    between = np.linalg.norm(mean - (one + other) / 2, axis=1) < 0.4 * np.linalg.norm(one - other)
-    return bool(between.sum() >= 3)
+def _unevenness(ring: Array) -> float:
+    """Of a polygon: the spread of its sides' log lengths, and how far it is from convex."""
+    sides = np.roll(ring, -1) - ring
+    lengths, turns = np.abs(sides) + 1e-9, np.angle(np.roll(sides, -1) * sides.conj())
+    if abs(round(turns.sum() / (2 * np.pi))) != 1 or lengths.max() > LONGEST_STEP * lengths.mean():
+        return np.inf
+    return float(np.log(lengths).std() + np.abs(turns).sum() / (2 * np.pi) - 1)
+
+
+def _open_length(line: Array) -> int:
+    """How many points come before the first long step or sharp turn."""
+    steps = np.diff(line)
+    for index, step in enumerate(steps):
+        before, after = steps[max(index - 2, 0) : index], steps[index + 1 : index + 4]
+        usual = np.abs(before if index else after).max(initial=0)
+        turn = abs(np.angle(step * before[-1].conj())) if index else 0
+        if abs(step) > LONGEST_STEP * usual or turn > SHARPEST_TURN:
+            return index + 1
+    return len(line)

@@ -1,21 +1,22 @@
 """Telling known schemes by their geometry, since two of them have 68 points."""
 
+from dataclasses import replace
 from enum import Enum, auto
 
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.shapes.inference import mirror_error
-from asmpipe.shapes.procrustes import shape_size
-from asmpipe.shapes.schemes import SCHEMES, Scheme
+from asmpipe.shapes.inference import distances, mirror_error
+from asmpipe.shapes.outliers import misfit
+from asmpipe.shapes.schemes import XM2VTS68, Contour, Scheme
 
-KNOWN = {**SCHEMES}
+# Errors of a mean shape over its size. Faces all turned one way reach 0.33, another scheme 0.56.
+SAME_BELOW = 0.38
+NEAR_BELOW = 0.47
+CONTOUR_BELOW = 0.45
+LONGEST_DETOUR = 1.7
 
-# Mirror errors of a mean shape of size 1. Turned heads raise them, another order far more.
-SAME_BELOW = 0.3
-NEAR_BELOW = 0.45
-PART_BELOW = 0.4
-LONGEST_DETOUR = 2.2
+MUCT_SIZE = 76
 
 
 class Likeness(Enum):
@@ -26,36 +27,63 @@ class Likeness(Enum):
 
 
 def likeness(scheme: Scheme, mean: Array) -> Likeness:
-    """How well a known face scheme describes a mean shape of its size."""
+    """How well a face scheme's mirror map, parts and contours describe a mean shape."""
     assert scheme.mirror is not None
     error = mirror_error(mean, scheme.mirror)
     if error > NEAR_BELOW:
         return Likeness.OTHER
-    parts = scheme.parts()
-    centres = {part: mean[points].mean(axis=0) for part, points in parts.items()}
+    centres = {part: mean[points].mean(axis=0) for part, points in scheme.parts().items()}
     down = centres["mouth"] - centres["eyes"]
     depths = [centres[part] @ down for part in ("brows", "eyes", "nose", "mouth")]
+    lines = [list(contour.points) for contour in scheme.contours if len(contour.points) > 3]
+    partners = mean[list(scheme.mirror)] * (-1, 1)
     if (
         error > SAME_BELOW
         or depths != sorted(depths)
-        or any(_part_error(mean, points, scheme.mirror) > PART_BELOW for points in parts.values())
-        or any(_detour(mean[list(c.points)]) > LONGEST_DETOUR for c in scheme.contours)
+        or any(misfit(mean[line], partners[line]) > CONTOUR_BELOW for line in lines)
+        or any(_detour(mean[line]) > LONGEST_DETOUR for line in lines)
     ):
         return Likeness.NEAR
     across = np.diff(scheme.eye_centres(mean), axis=0)[0]
     return Likeness.SAME if across[0] * down[1] > across[1] * down[0] else Likeness.REFLECTED
 
 
-def _part_error(mean: Array, points: list[int], mirror: tuple[int, ...]) -> float:
-    part = mean[points] / max(shape_size(mean[points]), 1e-9)
-    return mirror_error(part, [points.index(mirror[point]) for point in points])
+def muct76(mean: Array) -> Scheme:
+    """XM2VTS's 68 points and eight more on the eyelids, joined up where `mean` has them."""
+    assert XM2VTS68.mirror is not None
+    size, contours = XM2VTS68.size, list(XM2VTS68.contours)
+    lids = [index for index, c in enumerate(contours) if c.part == "eyes" and c.closed]
+    rings = {index: list(contours[index].points) for index in lids}
+    for point in range(size, MUCT_SIZE):
+        _, index, before = min(
+            (_way_round(mean[[before, point, after]]), index, before)
+            for index, ring in rings.items()
+            for before, after in zip(ring, ring[1:] + ring[:1], strict=True)
+        )
+        rings[index].insert(rings[index].index(before) + 1, point)
+    for index, ring in rings.items():
+        contours[index] = Contour("eyes", tuple(ring), closed=True)
+    # The two rings start at the outer corner and go over the top, so partners share a place.
+    one, other = rings.values()
+    mirror = [*XM2VTS68.mirror, *range(size, MUCT_SIZE)]
+    for left, right in zip(one, other, strict=False):
+        if min(left, right) >= size:
+            mirror[left], mirror[right] = right, left
+    return replace(
+        XM2VTS68, name="muct76", size=MUCT_SIZE, contours=tuple(contours), mirror=tuple(mirror)
+    )
+
+
+def _way_round(corner: Array) -> float:
+    """How much longer it is from the first of three points to the last by way of the second."""
+    between = distances(corner, corner)
+    return float(between[0, 1] + between[1, 2] - between[0, 2])
 
 
 def _detour(line: Array) -> float:
     """A contour's length over that of the shortest tree through its points."""
     from scipy.sparse.csgraph import minimum_spanning_tree
 
-    from asmpipe.shapes.inference import distances
-
+    # A zero would count as no edge.
     tree = minimum_spanning_tree(distances(line, line) + 1e-6).sum()
-    return float(np.linalg.norm(np.diff(line, axis=0), axis=1).sum() / max(tree, 1e-6))
+    return float(np.linalg.norm(np.diff(line, axis=0), axis=1).sum() / tree)
