@@ -1,0 +1,1 @@
+"""The parts of `cascade`: descriptors, networks, their training, and the confidence."""

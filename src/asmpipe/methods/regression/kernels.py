@@ -1,0 +1,257 @@
+"""A fit, from the crop to the points. One file, since kernels may call only their neighbours.
+
+Points are complex numbers here, so a pose is a product and a sum: z ↦ turn·z + shift takes the
+mean shape, whose span is 1, into the crop.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.jit import kernel
+
+DIRECTIONS = 8
+CELLS = 4  # along each side of a descriptor, 4 px apart
+ROW = CELLS * DIRECTIONS
+GRADIENTS = CELLS * ROW
+FEATURES = GRADIENTS + CELLS * CELLS  # and each cell's brightness
+LOCAL = 32  # hidden units of each anchor
+JOINT = 128  # hidden units over all anchors
+DEFORMATION_GAIN = 16.0  # brings a deformation to about the size of a hidden unit
+MARGIN = 12  # pixels of a map beyond the shape
+DARK = 4.0  # grey levels: below this, a contrast is mostly sensor noise
+FLAT = 4.0  # a descriptor with less contrast than this in all is not stretched to full length
+
+Maps = tuple[Array, Array, complex, complex]
+"""Pooled gradients and brightness, and the turn and shift from the crop to their entries."""
+
+
+@kernel
+def pose(shape: Array, mean: Array) -> tuple[complex, complex]:
+    """The similarity that takes the centred `mean` closest to `shape`."""
+    turn, shift, norm = 0j, 0j, 0.0
+    for i in range(len(mean)):
+        turn += shape[i] * mean[i].conjugate()
+        shift += shape[i]
+        norm += mean[i].real ** 2 + mean[i].imag ** 2
+    return turn * (1 / norm) + 1e-9, shift * (1 / len(mean))
+
+
+@kernel
+def halve(image: Array) -> Array:
+    half = np.empty((image.shape[0] // 2, image.shape[1] // 2), np.float32)
+    for y in range(half.shape[0]):
+        upper, lower = image[2 * y], image[2 * y + 1]
+        for x in range(half.shape[1]):
+            total = upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1]
+            half[y, x] = np.float32(0.25) * total
+    return half
+
+
+@kernel
+def warp(image: Array, step: complex, origin: complex, height: int, width: int) -> Array:
+    """Bilinear samples at origin + step·(x + iy). The edge repeats."""
+    out = np.empty((height, width), np.float32)
+    index, across, down = (
+        np.empty(width, np.uint32),
+        np.empty(width, np.float32),
+        np.empty(width, np.float32),
+    )
+    side, zero = np.uint32(len(image)), np.float32(0)
+    last, dx, dy = np.float32(side - 1.001), np.float32(step.real), np.float32(step.imag)
+    here = image.reshape(image.size)
+    right, below, diagonal = here[1:], here[side:], here[side + 1 :]
+    for y in range(height):
+        u0, v0 = np.float32(origin.real - y * step.imag), np.float32(origin.imag + y * step.real)
+        # Apart from the reads, so that this half vectorises.
+        for x in range(width):
+            u, v = u0 + np.float32(np.int32(x)) * dx, v0 + np.float32(np.int32(x)) * dy
+            u, v = min(u, last) if u > zero else zero, min(v, last) if v > zero else zero
+            index[x] = np.int32(v) * side + np.int32(u)
+            across[x], down[x] = u - np.floor(u), v - np.floor(v)
+        for x in range(width):
+            i = index[x]
+            upper = here[i] + across[x] * (right[i] - here[i])
+            lower = below[i] + across[x] * (diagonal[i] - below[i])
+            out[y, x] = upper + down[x] * (lower - upper)
+    return out
+
+
+@kernel
+def orientations(face: Array) -> Array:
+    """(h, w, 8): the contrast towards each direction, summed over 2 × 2 pixels inside the border.
+
+    A gradient is divided by the brightness around it, which cancels the light's strength, and
+    split between the axis and the diagonal that it lies between.
+    """
+    height, width = face.shape[0] - 2, face.shape[1] - 2
+    sums = np.zeros((height // 2, width // 2 * DIRECTIONS), np.float32)
+    axes, diagonals = np.empty(width, np.uint32), np.empty(width, np.uint32)
+    straight, slanted = np.empty(width, np.float32), np.empty(width, np.float32)
+    for y in range(height):
+        above, row, below, out = face[y], face[y + 1], face[y + 2], sums[y // 2]
+        for x in range(width):
+            light = row[x] + row[x + 2] + above[x + 1] + below[x + 1] + np.float32(4 * DARK)
+            gain = np.float32(4) / light
+            dx, dy = (row[x + 2] - row[x]) * gain, (below[x + 1] - above[x + 1]) * gain
+            cell = (x >> 1) * DIRECTIONS
+            axes[x] = cell + ((dx < 0) * 1 if abs(dx) > abs(dy) else 2 + (dy < 0))
+            diagonals[x] = cell + 4 + (dx < 0) + 2 * (dy < 0)
+            straight[x] = abs(abs(dx) - abs(dy))
+            slanted[x] = np.float32(2**0.5) * min(abs(dx), abs(dy))
+        for x in range(width):
+            out[axes[x]] += straight[x]
+            out[diagonals[x]] += slanted[x]
+    return sums
+
+
+@kernel
+def pool(sums: Array) -> Array:
+    """Blur by [1 2 1] both ways, inside the border, as (h, 2, w/2 × 8).
+
+    Even and odd columns lie apart, so that a descriptor's row of cells is one run of memory.
+    """
+    height, width = sums.shape[0] - 2, sums.shape[1] // DIRECTIONS - 2
+    pooled = np.empty((height, 2, width // 2 * DIRECTIONS), np.float32)
+    line, blurred = np.empty(sums.shape[1], np.float32), np.empty(width * DIRECTIONS, np.float32)
+    # Moved two floats at a time: the compiler does not vectorise so short a run.
+    pairs, out = blurred.view(np.uint64), pooled.view(np.uint64)
+    for y in range(height):
+        for k in range(len(line)):
+            line[k] = sums[y, k] + np.float32(2) * sums[y + 1, k] + sums[y + 2, k]
+        for k in range(len(blurred)):
+            total = line[k] + np.float32(2) * line[k + DIRECTIONS] + line[k + 2 * DIRECTIONS]
+            blurred[k] = np.float32(0.25) * total
+        for x in range(width):
+            for k in range(DIRECTIONS // 2):
+                out[y, x & 1, (x >> 1) * (DIRECTIONS // 2) + k] = pairs[x * (DIRECTIONS // 2) + k]
+    return pooled
+
+
+@kernel
+def make_maps(crop: Array, shape: Array, mean: Array, offsets: Array, span: float) -> Maps:
+    """The maps around `shape`, turned upright and scaled to `span` pixels across the face."""
+    turn, shift = pose(shape, mean)
+    step = turn * (1 / span)
+    inverse = step.conjugate() * (1 / abs(step) ** 2)
+    left = right = top = bottom = 0.0
+    for i in range(len(shape) + len(offsets)):
+        point = (shape[i] - shift) * inverse if i < len(shape) else offsets[i - len(shape)] * span
+        left, right = max(min(left, point.real), -span), min(max(right, point.real), span)
+        top, bottom = max(min(top, point.imag), -span), min(max(bottom, point.imag), span)
+    width = (int(right - left) + 2 * MARGIN + 3) // 4 * 4 + 2
+    height = (int(bottom - top) + 2 * MARGIN + 3) // 4 * 4 + 2
+    origin = shift + step * complex(left + right - width + 1, top + bottom - height + 1) * 0.5
+    image, scale = crop, 1.0
+    while abs(step) * scale > 1.6 and len(image) > 8:
+        image, scale = halve(image), scale / 2
+    face = warp(image, step * scale, (origin + (0.5 + 0.5j)) * scale - (0.5 + 0.5j), height, width)
+    light = halve(face)
+    total = np.float32(0)
+    for y in range(light.shape[0]):
+        for x in range(light.shape[1]):
+            total += light[y, x]
+    level = np.float32(total / light.size + DARK)
+    for y in range(light.shape[0]):
+        for x in range(light.shape[1]):
+            light[y, x] /= light[y, x] + level
+    # Entry (0, 0) of the pooled map is centred on (3.5, 3.5) of the face, and entries are 2 apart.
+    return pool(orientations(face)), light, inverse * 0.5, (origin * inverse + (3.5 + 3.5j)) * -0.5
+
+
+@kernel
+def describe(maps: Maps, point: complex, out: Array) -> None:
+    """Fill `out` with the descriptor around a point of the crop: the roots of its shares."""
+    pooled, light, turn, shift = maps
+    corner = point * turn + shift - complex(CELLS - 1, CELLS - 1)
+    last_u = pooled.shape[2] // DIRECTIONS * 2 - 2 * CELLS + 0.999
+    last_v = pooled.shape[0] - 2 * CELLS + 0.999
+    u = min(corner.real, last_u) if corner.real > 0 else 0.0
+    v = min(corner.imag, last_v) if corner.imag > 0 else 0.0
+    x, y = int(u), int(v)
+    across, down = np.float32(u - x), np.float32(v - y)
+    flat, line = pooled.reshape(pooled.size), np.uint64(2 * pooled.shape[2])
+    first = (x & 1) * pooled.shape[2] + (x >> 1) * DIRECTIONS
+    second = (1 - (x & 1)) * pooled.shape[2] + ((x + 1) >> 1) * DIRECTIONS
+    total = np.float32(FLAT)
+    for row in range(CELLS):
+        start = (y + 2 * row) * 2 * pooled.shape[2]
+        a, b, at = np.uint64(start + first), np.uint64(start + second), np.uint64(row * ROW)
+        # A length known only at run time, or the compiler unrolls instead of vectorising.
+        for k in range(np.uint64(len(out) - FEATURES + ROW)):
+            upper = flat[a + k] + across * (flat[b + k] - flat[a + k])
+            lower = flat[a + line + k] + across * (flat[b + line + k] - flat[a + line + k])
+            out[at + k] = upper + down * (lower - upper)
+        for cell in range(CELLS):
+            out[GRADIENTS + row * CELLS + cell] = light[y + 2 * row + 2, x + 2 * cell + 2]
+    for k in range(GRADIENTS):
+        total += out[k]
+    gain = np.float32(8) / total
+    for k in range(GRADIENTS):
+        out[k] = min(np.sqrt(abs(out[k]) * gain), np.float32(1))
+
+
+@kernel
+def observe(
+    maps: Maps, shape: Array, mean: Array, anchors: Array, offsets: Array
+) -> tuple[Array, Array]:
+    """A stage's input: each anchor's descriptor, and how far its landmark is from the mean's."""
+    turn, shift = pose(shape, mean)
+    inverse = turn.conjugate() * (1 / abs(turn) ** 2)
+    descriptors = np.empty((len(anchors), FEATURES), np.float32)
+    deformation = np.empty(2 * len(anchors), np.float32)
+    for i in range(len(anchors)):
+        point = shape[anchors[i]]
+        describe(maps, point + turn * offsets[i], descriptors[i])
+        away = (point - shift) * inverse - mean[anchors[i]]
+        deformation[2 * i], deformation[2 * i + 1] = away.real, away.imag
+    return descriptors, deformation
+
+
+@kernel
+def _dense(weights: Array, gains: Array, biases: Array, inputs: Array, out: Array) -> None:
+    for j in range(len(out)):
+        total = np.float32(0)
+        for k in range(len(inputs)):
+            total += np.float32(weights[j, k]) * inputs[k]
+        out[j] = total * gains[j] + biases[j]
+
+
+@kernel
+def respond(stages: Any, s: int, crop: Array, shape: Array, mean: Array) -> Array:
+    """The outputs of stage `s` of a `Stack`, whose layers `network.Network` describes."""
+    count = stages.counts[s]
+    anchors, offsets = stages.anchors[s, :count], stages.offsets[s, :count]
+    maps = make_maps(crop, shape, mean, offsets, stages.spans[s])
+    descriptors, deformation = observe(maps, shape, mean, anchors, offsets)
+    local = np.empty(count * (LOCAL + 2), np.float32)
+    weights, gains, biases = stages.local
+    for i in range(count):
+        at = i * LOCAL
+        _dense(weights[s, at:], gains[s, at:], biases[s, at:], descriptors[i], local[at:][:LOCAL])
+    for k in range(count * LOCAL):
+        local[k] = max(local[k], np.float32(0))
+    joint = np.empty(JOINT + 2 * count, np.float32)
+    for k in range(2 * count):
+        local[count * LOCAL + k] = joint[JOINT + k] = deformation[k] * DEFORMATION_GAIN
+    weights, gains, biases = stages.joint
+    _dense(weights[s], gains[s], biases[s], local, joint[:JOINT])
+    for k in range(JOINT // 2):
+        joint[k] = max(joint[k], np.float32(0))
+    weights, gains, biases = stages.output
+    out = np.empty(weights.shape[1], np.float32)
+    _dense(weights[s], gains[s], biases[s], joint, out)
+    return out
+
+
+@kernel
+def advance(stages: Any, first: int, last: int, crop: Array, start: Array, mean: Array) -> Array:
+    """The shape after stages `first` up to, but without, `last`."""
+    shape = start.copy()
+    for s in range(first, last):
+        turn = pose(shape, mean)[0] * (1 / stages.spans[s])
+        move = respond(stages, s, crop, shape, mean)
+        for i in range(len(shape)):
+            shape[i] += turn * complex(move[2 * i], move[2 * i + 1])
+    return shape

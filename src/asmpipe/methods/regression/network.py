@@ -1,0 +1,164 @@
+"""One stage's regressor, a small network, and its training by Adam."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.jit import kernel
+from asmpipe.methods.regression.kernels import DEFORMATION_GAIN, FEATURES, JOINT, LOCAL
+from asmpipe.methods.regression.stack import LAYERS
+
+BATCH = 128
+RATES = (6e-3, 1e-3, 4e-3)  # by layer
+WARM_UP = 0.05  # of the steps. The rates then fall to zero
+FIRST, SECOND = 0.9, 0.99  # how much of Adam's moments each step keeps
+DECAY = 0.5
+DROPOUT = 0.15
+INPUT_GAIN = 1 / 64
+
+Slope = Callable[[Array, Array], Array]
+"""The loss's derivative by a batch's outputs, given those and their targets."""
+
+
+class Examples(NamedTuple):
+    descriptors: Array  # (N, anchors, FEATURES) uint8, with 255 for 1
+    deformations: Array  # (N, 2 × anchors)
+    targets: Array  # (N, outputs)
+
+
+class Network:
+    """Three layers, each a matrix and a bias.
+
+    `local` turns each anchor's descriptor into rectified units, with weights of its own.
+    `joint` mixes all of those and the shape's deformation. Half of its units are rectified.
+    `output` maps the joint units, and the deformation again, to the stage's outputs.
+    """
+
+    def __init__(self, examples: Examples, steps: int, random: np.random.Generator) -> None:
+        """Untrained, for data like `examples`, with a learning rate that ends after `steps`."""
+        anchors, outputs = examples.descriptors.shape[1], examples.targets.shape[1]
+        self._random, self._step, self._steps = random, 0, steps
+        self._centre = examples.descriptors[:4096].mean(axis=0, dtype=np.float32)
+        sizes = [(anchors, FEATURES, LOCAL), (anchors * (LOCAL + 2), JOINT)]
+        self._weights = [
+            random.standard_normal(size, np.float32) * np.float32(0.5 * size[-2] ** -0.5)
+            for size in sizes
+        ]
+        self._weights.append(np.zeros((JOINT + 2 * anchors, outputs), np.float32))
+        self._biases = [np.zeros(width, np.float32) for width in (anchors * LOCAL, JOINT, outputs)]
+        self._moments = [np.zeros((2, p.size), np.float32) for p in self._weights + self._biases]
+        self._inputs = np.empty((anchors, BATCH, FEATURES), np.float32)
+        self._local = np.empty((BATCH, anchors * (LOCAL + 2)), np.float32)
+        self._joint = np.empty((BATCH, JOINT + 2 * anchors), np.float32)
+
+    def learn(self, examples: Examples, slope: Slope, steps: int) -> None:
+        """Take `steps` batches from shuffled passes over `examples`."""
+        count = len(examples.targets)
+        order = [self._random.permutation(count) for _ in range(steps * BATCH // count + 1)]
+        for rows in np.concatenate(order)[: steps * BATCH].reshape(steps, BATCH):
+            outputs = self.forward(examples, rows, DROPOUT)
+            self._descend(self.backward(slope(outputs, examples.targets[rows]), DROPOUT))
+
+    def _descend(self, gradients: list[Array]) -> None:
+        self._step += 1
+        done = (self._step - 0.5) / self._steps
+        pace = min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+        unbiased = (1 - SECOND**self._step) ** 0.5 / (1 - FIRST**self._step)
+        parameters = self._weights + self._biases
+        for i, (parameter, gradient) in enumerate(zip(parameters, gradients, strict=True)):
+            rate = pace * RATES[i % len(RATES)]
+            shrink = 1 - rate * DECAY * (parameter.ndim > 1)
+            _adam(parameter.ravel(), gradient.ravel(), self._moments[i], rate * unbiased, shrink)
+
+    def forward(self, examples: Examples, rows: Array, dropout: float) -> Array:
+        """The outputs for a batch, in which the share `dropout` of the anchors see nothing."""
+        anchors = len(self._inputs)
+        _gather(examples.descriptors, rows, self._centre, self._inputs)
+        np.matmul(self._inputs, self._weights[0], out=_by_anchor(self._local, anchors))
+        kept = self._random.random((BATCH, anchors), np.float32) >= dropout
+        _rectify(self._local, self._biases[0], kept * np.float32(1 / (1 - dropout)))
+        deformations = examples.deformations[rows] * DEFORMATION_GAIN
+        self._local[:, anchors * LOCAL :] = self._joint[:, JOINT:] = deformations
+        self._joint[:, :JOINT] = self._local @ self._weights[1] + self._biases[1]
+        np.maximum(self._joint[:, : JOINT // 2], 0, out=self._joint[:, : JOINT // 2])
+        return self._joint @ self._weights[2] + self._biases[2]
+
+    def backward(self, slopes: Array, dropout: float) -> list[Array]:
+        """The gradients of the weights and then of the biases, for the last batch."""
+        anchors = len(self._inputs)
+        joint = slopes @ self._weights[2][:JOINT].T
+        joint[:, : JOINT // 2] *= self._joint[:, : JOINT // 2] > 0
+        local = joint @ self._weights[1][: anchors * LOCAL].T
+        local_biases = _gate(local, self._local, 1 / (1 - dropout))
+        return [
+            self._inputs.transpose(0, 2, 1) @ _by_anchor(local, anchors),
+            self._local.T @ joint,
+            self._joint.T @ slopes,
+            local_biases,
+            joint.sum(axis=0),
+            slopes.sum(axis=0),
+        ]
+
+    def arrays(self) -> dict[str, Array]:
+        """The layers as the kernels read them: a row of 8-bit weights and a gain for each unit."""
+        local = self._weights[0].transpose(0, 2, 1).reshape(-1, FEATURES) * (255 * INPUT_GAIN)
+        matrices = (local, self._weights[1].T, self._weights[2].T)
+        arrays = {}
+        for layer, matrix, biases in zip(LAYERS, matrices, self._biases, strict=True):
+            gains = np.abs(matrix).max(axis=1) / 127 + np.float32(1e-20)
+            arrays[f"{layer}/weights"] = np.rint(matrix / gains[:, None]).astype(np.int8, order="C")
+            arrays[f"{layer}/gains"], arrays[f"{layer}/biases"] = gains, biases
+        # The kernels do not centre descriptors, so the bias does, by the weights as rounded.
+        centred = (arrays["local/weights"] * np.repeat(self._centre / 255, LOCAL, axis=0)).sum(1)
+        arrays["local/biases"] = self._biases[0] - centred * arrays["local/gains"]
+        return arrays
+
+
+def _by_anchor(units: Array, anchors: int) -> Array:
+    """A batch's local units as an (anchors, BATCH, LOCAL) view."""
+    return units[:, : anchors * LOCAL].reshape(BATCH, anchors, LOCAL).transpose(1, 0, 2)
+
+
+@kernel
+def _gather(descriptors: Array, rows: Array, centre: Array, out: Array) -> None:
+    for b in range(len(rows)):
+        example = descriptors[rows[b]]
+        for i in range(len(example)):
+            for k in range(example.shape[1]):
+                out[i, b, k] = (np.float32(example[i, k]) - centre[i, k]) * np.float32(INPUT_GAIN)
+
+
+@kernel
+def _rectify(units: Array, biases: Array, gains: Array) -> None:
+    for b in range(len(units)):
+        for k in range(len(biases)):
+            units[b, k] = max(units[b, k] + biases[k], np.float32(0))
+        for i in range(gains.shape[1]):
+            run, gain = units[b, i * LOCAL : (i + 1) * LOCAL], gains[b, i]
+            for k in range(len(run)):
+                run[k] *= gain
+
+
+@kernel
+def _gate(slopes: Array, units: Array, gain: float) -> Array:
+    """Pass `slopes` back through `_rectify`, in place, and sum them over the batch."""
+    totals = np.zeros(slopes.shape[1], np.float32)
+    for b in range(len(slopes)):
+        for k in range(len(totals)):
+            slopes[b, k] *= np.float32(gain) if units[b, k] > 0 else np.float32(0)
+            totals[k] += slopes[b, k]
+    return totals
+
+
+@kernel
+def _adam(weights: Array, gradients: Array, moments: Array, rate: float, shrink: float) -> None:
+    for k in range(len(weights)):
+        # The small terms keep an idle unit's moments from becoming denormal, which is slow.
+        slope = gradients[k] + np.float32(1e-15)
+        first = np.float32(FIRST) * moments[0, k] + np.float32(1 - FIRST) * slope
+        second = np.float32(SECOND) * moments[1, k] + np.float32(1 - SECOND) * slope * slope
+        moments[0, k], moments[1, k] = first, second
+        move = first / (np.sqrt(second) + np.float32(1e-6))
+        weights[k] = weights[k] * np.float32(shrink) - np.float32(rate) * move

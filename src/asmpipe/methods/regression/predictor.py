@@ -1,0 +1,79 @@
+"""A trained cascade, fitting faces."""
+
+import cmath
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.features.view import View
+from asmpipe.methods.base import Fit, Weights
+from asmpipe.methods.regression.confidence import TYPICAL_ERROR, score
+from asmpipe.methods.regression.crop import MIDDLE, cut
+from asmpipe.methods.regression.kernels import advance, pose, respond
+from asmpipe.methods.regression.placement import Placement
+from asmpipe.methods.regression.stack import stack
+from asmpipe.store import subgroup
+
+DOUBTFUL = (0.05, 0.9)  # scores that earn a restart: lower is no face, and higher is good enough
+RESTARTS = (1, cmath.rect(1, 0.4), cmath.rect(1, -0.4), 0.8)  # turns of the best pose so far
+
+
+class Attempt(NamedTuple):
+    score: float
+    verdict: Array
+    start: Array
+    shape: Array
+
+
+class CascadePredictor:
+    def __init__(self, weights: Weights) -> None:
+        self.placement = Placement.from_arrays(weights)
+        count = sum(name.endswith("/span") for name in weights)
+        self._stages = stack([subgroup(weights, f"stages/{s}") for s in range(count)])
+        self._judge = count - 1
+        self._gains, self._biases = weights["calibration"]
+
+    def fit(self, view: View, searches: Sequence[Any], trace: bool = False) -> list[Fit]:
+        centre, step = self.placement.frame(view.box)
+        crop = cut(view.grey(), centre, step)
+        mean = self.placement.mean
+        first = self.attempt(crop, self.placement.start)
+
+        def in_image(shape: Array) -> Array:
+            return (shape * step + (centre - MIDDLE * step)).view(np.float64).reshape(-1, 2)
+
+        fits = []
+        for search in searches:
+            best, attempts = first, 1
+            for turn in RESTARTS[: search.restarts]:
+                if not DOUBTFUL[0] < best.score < DOUBTFUL[1]:
+                    break
+                scale, shift = pose(best.shape, mean)
+                again = self.attempt(crop, mean * (scale * turn) + shift)
+                best, attempts = again if again.score > best.score else best, attempts + 1
+            length = abs(pose(best.shape, mean)[0]) * self.placement.unit * step
+            fits.append(
+                Fit(
+                    in_image(best.shape),
+                    attempts * self._judge,
+                    best.score,
+                    np.exp(best.verdict[2:]) * (TYPICAL_ERROR * length),
+                    [in_image(shape) for shape in self._trace(crop, best.start)] if trace else (),
+                )
+            )
+        return fits
+
+    def attempt(self, crop: Array, start: Array) -> Attempt:
+        """One run through the stages, judged."""
+        shape = advance(self._stages, 0, self._judge, crop, start, self.placement.mean)
+        outputs = respond(self._stages, self._judge, crop, shape, self.placement.mean)
+        verdict = outputs[: len(self._gains)] * self._gains + self._biases
+        return Attempt(score(verdict), verdict, start, shape)
+
+    def _trace(self, crop: Array, start: Array) -> list[Array]:
+        shapes = [start]
+        for s in range(self._judge):
+            shapes.append(advance(self._stages, s, s + 1, crop, shapes[-1], self.placement.mean))
+        return shapes

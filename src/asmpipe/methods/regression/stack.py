@@ -1,0 +1,45 @@
+"""Trained stages: as a model file holds them, and stacked for the kernels."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from asmpipe.arrays import Array
+
+LAYERS = ("local", "joint", "output")
+
+Stage = Mapping[str, Array]
+"""`span`, `anchors`, `offsets`, and `<layer>/weights`, `/gains` and `/biases` of each layer."""
+
+
+class Stack(NamedTuple):
+    """Stages along the first axis, padded with zeros to the largest."""
+
+    spans: Array
+    counts: Array
+    anchors: Array
+    offsets: Array
+    local: tuple[Array, ...]
+    joint: tuple[Array, ...]
+    output: tuple[Array, ...]
+
+
+def stack(stages: Sequence[Stage]) -> Stack:
+    def padded(name: str) -> Array:
+        arrays = [stage[name] for stage in stages]
+        out = np.zeros((len(arrays), *np.max([a.shape for a in arrays], axis=0)), arrays[0].dtype)
+        for row, array in zip(out, arrays, strict=True):
+            row[tuple(map(slice, array.shape))] = array
+        return out
+
+    return Stack(
+        padded("span").ravel(),
+        np.array([len(stage["anchors"]) for stage in stages]),
+        padded("anchors"),
+        padded("offsets").view(np.complex128)[..., 0].copy(),
+        *(
+            tuple(padded(f"{layer}/{part}") for part in ("weights", "gains", "biases"))
+            for layer in LAYERS
+        ),
+    )
