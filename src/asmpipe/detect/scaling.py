@@ -3,6 +3,7 @@
 import math
 
 import cv2
+import numpy as np
 
 from asmpipe.arrays import Array
 
@@ -11,16 +12,29 @@ class Octaves:
     """An image and its halvings, each made when first needed."""
 
     def __init__(self, grey: Array) -> None:
-        self._halvings = [grey]
+        self.shorter_side: int = min(grey.shape)
+        self._halvings = [_frozen(grey)]
 
-    def shrunk(self, step: float) -> Array:
-        """The image with `step` of its pixels to one, its top left corner staying in place."""
-        # Far enough for the shorter side to keep one pixel, and no further.
-        octave = int(math.log2(max(min(step, *self._halvings[0].shape), 1)))
+    def finer_than(self, step: float) -> tuple[Array, int]:
+        """The smallest halving with at most `step` image pixels to one, and how many it has."""
+        octave = int(math.log2(max(min(step, self.shorter_side), 1)))
         while len(self._halvings) <= octave:
             last = self._halvings[-1]
             height, width = last.shape[0] // 2, last.shape[1] // 2
             even = last[: 2 * height, : 2 * width]
-            self._halvings.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
-        scale = 2**octave / step
-        return cv2.resize(self._halvings[octave], None, fx=scale, fy=scale)
+            half = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+            self._halvings.append(_frozen(half))
+        return self._halvings[octave], 2**octave
+
+    def shrunk(self, step: float, margin: int = 0) -> Array:
+        """The image with `step` of its pixels to one, and its edge repeated `margin` times."""
+        halving, coarseness = self.finer_than(step)
+        small = cv2.resize(halving, None, fx=coarseness / step, fy=coarseness / step)
+        return cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+
+
+def _frozen(grey: Array) -> Array:
+    """A contiguous read-only view: numba would compile again for each other kind of array."""
+    view = np.ascontiguousarray(grey).view()
+    view.flags.writeable = False
+    return view

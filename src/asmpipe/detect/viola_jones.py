@@ -31,12 +31,12 @@ def find_faces(grey: Array, min_face: float) -> Detections:
     octaves, hits = Octaves(grey), []
     smallest = max(min_face, WINDOW)
     # An octave at a time, so that the margin for faces cut by the border grows with the face.
-    while smallest <= 1.5 * min(grey.shape):
+    while smallest <= 1.5 * octaves.shorter_side:
         # OpenCV skips every other pixel for faces under twice its window, so keep them above that.
         step = max(smallest / (2 * WINDOW), 1)
         side = round(smallest / step)
         margin = side // 2
-        padded = cv2.copyMakeBorder(octaves.shrunk(step), *[margin] * 4, cv2.BORDER_REPLICATE)
+        padded = octaves.shrunk(step, margin)
         windows = _thread.classifier.detectMultiScale(
             padded, SCALE_STEP, 0, minSize=(side, side), maxSize=(2 * side - 1, 2 * side - 1)
         )
