@@ -69,5 +69,5 @@ def _light_field(random: np.random.Generator) -> Array:
         target = 0.0 if random.random() < 0.6 else random.uniform(0.1, 0.7)
         direct += (target - direct) * edge(1 - radius, random.uniform(0.15, 0.7))
     ambient = log_uniform(*AMBIENT)
-    mottling = np.exp(random.uniform(0, 0.25) * ripples(random.integers(5, 15)))
+    mottling = np.exp(random.uniform(0, 0.25) * ripples(int(random.integers(5, 15))))
     return log_uniform(*EXPOSURE) * (ambient + (1 - ambient) * direct) * mottling

@@ -169,10 +169,6 @@ def _with_thresholds(detector: mct.Detector, held_out: Studio, settings: Setting
     rates = np.arange(1, len(scores) + 1) / megapixels
     allowed = (settings.false_proposals, settings.false_certain)
     proposal, certain = np.interp(allowed, rates, sorted(scores, reverse=True)).tolist()
-    print(
-        megapixels,
-        np.interp((80, 40, 20, 10, 3, 1, 0.3, 0.1), rates, sorted(scores, reverse=True)).round(2),
-    )  # DEBUG
     return replace(detector, proposal_score=proposal, certain_score=certain)
 
 

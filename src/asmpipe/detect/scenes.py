@@ -99,7 +99,7 @@ class Studio:
         return Scene(Octaves(self._lit(grey, centre, edge)), face[:0])
 
     def _portrait(self) -> Portrait:
-        return self.portraits[self.random.integers(len(self.portraits))]
+        return self.portraits[int(self.random.integers(len(self.portraits)))]
 
     def _lit(self, grey: Array, centre: complex, edge: complex) -> Array:
         if self.random.random() >= self.shadow_share:
