@@ -106,7 +106,7 @@ method_settings:
         variance: 0.975
         half_length: 7
         sigmoid_q: 100.0 # q of their eq. 1, in squared grey levels
-      rank: 15 # of a profile's covariance
+      rank: 31 # of a profile's covariance
     search: &le_vo_search
       <<: *marcel_search
       L: [1, 2]
@@ -128,7 +128,7 @@ method_settings:
       canny: true # favour candidates on an edge (eq. 6)
       svm: true # only candidates that a linear SVM accepts
       shrink_descriptor: false # halve the profile's side at each finer level
-      rank: 15
+      rank: 31
       c: 2.0 # of eq. 6
       svm_c: 0.001 # the SVM's cost of a margin error
       negatives: 1000
@@ -138,3 +138,51 @@ method_settings:
       <<: *le_vo_search
       n_s: [3, 5, 7, 11]
       shrink_window: true
+
+  cascade:
+    train:
+      # One stage each, coarse to fine: the pixels across the face at which it looks.
+      spans: [40, 48, 64, 88, 128]
+      # Each stage trains on this many fresh random crops of each face, within the two bounds.
+      # Training time is proportional to the number of crops.
+      crops_per_face: 20
+      min_crops: 6000
+      max_crops: 32000
+      # Passes over each crop.
+      epochs: 3
+      # The share of crops that get synthetic shadows.
+      shadows: 0.5
+    search:
+      # Further starts, at most, for a fit whose score is doubtful (0 to 4).
+      restarts: [0, 1, 3]
+
+  # A block with a `base` is a variant: that method with some settings changed, under a name of its
+  # own. With `methods: all` it runs on its `datasets`, or on every one if it names none.
+  asm-svm-plus:
+    base: asm-svm
+    datasets: [imm-random]
+    train: { mirror: true, poses: 8 }
+    search: { L: 2, n_s: [3, 4, 5], it_max: 8, limit: [1.25, 1.5, 2.0], many_starts: true }
+  asm-svm-no-sobel: { base: asm-svm, datasets: [imm-random], train: { sobel: false } }
+  asm-svm-no-canny: { base: asm-svm, datasets: [imm-random], train: { canny: false } }
+  asm-svm-no-svm: { base: asm-svm, datasets: [imm-random], train: { svm: false } }
+  asm-svm-no-shrink:
+    base: asm-svm
+    datasets: [imm-random]
+    search: { shrink_window: false, n_s: [2, 3, 5, 7] }
+  asm-svm-short-profile: # the other reading of their section 3.4
+    base: asm-svm-no-shrink
+    datasets: [imm-random]
+    train: { shrink_descriptor: true }
+
+# Training of the census-transform detector on 300w. See docs/detectors.md.
+detector_training:
+  examples: 180000 # windows of faces, and as many of other things, for each stage (1000 or more)
+  stages: 7 # of the scanning cascade, with 4, 4, 8, 16, ... tables (1 to 9)
+  stage_loss: 0.02 # the share of evaluation face windows that each stage may drop (0 to 0.2)
+  verifier_tables: 960 # of the last stage, at 512 bytes each (1 to 1568)
+  tilt: 14.0 # the standard deviation of the training faces' roll, in degrees (0 to 30)
+  shadow_share: 0.6 # of the training images, which get synthetic shadows and noise (0 to 1)
+  # False faces in a megapixel of hard, faceless evaluation scenes, searched down to 24 px (above 0).
+  false_proposals: 20.0 # sets the generous threshold, for methods with a confidence
+  false_certain: 0.5 # sets the strict one, for the others (at most false_proposals)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,3 +20,16 @@ def kernel(function: Function) -> Function:
         cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
     )
     return cast(Function, compile_(function))
+
+
+def on_compile(announce: Callable[[], None]) -> None:
+    """Call `announce` whenever a kernel has to be compiled, rather than loaded from disk."""
+
+    class Listener(event.Listener):
+        def on_start(self, _: event.Event) -> None:
+            announce()
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    event.register("numba:compile", Listener())

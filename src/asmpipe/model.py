@@ -99,11 +99,15 @@ class Model:
             grey = to_grey(np.asarray(image))
         if boxes is not None:
             fitted = [(box, self.fit(grey, box)) for box in map(checked_box, boxes)]
-        elif detector := detector or self.detector:
-            fitted = self.fit_detections(grey, detect(grey, detector, min_face))
         else:
-            raise InputError("this model needs boxes: no detector found its training objects")
+            found = detect(grey, self.choose_detector(detector), min_face)
+            fitted = self.fit_detections(grey, found)
         return [LocatedFace(fit.points, box, fit.score, fit.expected_errors) for box, fit in fitted]
+
+    def choose_detector(self, detector: str | None) -> str:
+        if chosen := detector or self.detector:
+            return chosen
+        raise InputError("this model needs boxes: no detector found its training objects")
 
     def fit_detections(self, grey: Array, detections: Detections) -> list[tuple[Box, Fit]]:
         """The detections that are faces: by the fit's confidence, or else by the detector's."""

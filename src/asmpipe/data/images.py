@@ -1,5 +1,6 @@
 """Any usual image file or array, as upright 8-bit grey."""
 
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ IMAGE_SUFFIXES = frozenset(
 )
 MAX_PIXELS = 150_000_000
 _LARGE_PIXELS = 13_000_000
+_WARNING_FILTERS = threading.Lock()  # two threads that swap them at once would leave them swapped
 
 
 def is_image(path: Path) -> bool:
@@ -28,13 +30,11 @@ def is_image(path: Path) -> bool:
 def _opened(path: Path) -> Iterator[Image.Image]:
     too_large = f"{path}: the image has more than {MAX_PIXELS:,} pixels"
     try:
-        with (
-            # Pillow warns of its own, lower, pixel limit and of metadata that we do not use.
-            warnings.catch_warnings(action="ignore"),
-            # Given a name, it maps a raw grey TIFF into memory and then scrambles its rotation.
-            path.open("rb") as file,
-            Image.open(file, formats=("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")) as image,
-        ):
+        # Given a name, Pillow maps a raw grey TIFF into memory and then scrambles its rotation.
+        with path.open("rb") as file:
+            # It warns of its own, lower, pixel limit and of metadata that we do not use.
+            with _WARNING_FILTERS, warnings.catch_warnings(action="ignore"):
+                image = Image.open(file, formats=("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP"))
             if image.width * image.height > MAX_PIXELS:
                 raise InputError(too_large)
             yield image
@@ -54,6 +54,7 @@ def _upright(image: Image.Image) -> Array:
     # Once read, the raw tags go, or Pillow would rewrite them and fail on any that is ill-typed.
     image.getexif()
     image.info.pop("exif", None)
+    image.info.pop("transparency", None)
     ImageOps.exif_transpose(image, in_place=True)
     plain = image.mode in ("L", "RGB", "F") or image.mode.startswith("I")
     return np.asarray(image if plain else image.convert("RGB"))

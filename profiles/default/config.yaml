@@ -1,0 +1,3 @@
+# Snakemake reads this on every run, beside any profile that --profile names.
+rerun-incomplete: true # after a killed job
+scheduler: greedy # the jobs are alike, so a solver would only cost time

@@ -1,0 +1,1 @@
+"""One module a subcommand of `asmpipe`. Each has a `run` that returns the exit status."""
