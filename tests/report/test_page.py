@@ -81,7 +81,7 @@ def test_the_page_is_self_contained_and_answers_first(whole):
     assert all(source.startswith(("data:", "#")) for source in page.sources)
     order = [
         "should I use?cascade",
-        "Clearly the best",
+        "Best, at 95% confidence",
         "darkness cost?",
         "Two images",
         "claims hold",

@@ -71,8 +71,8 @@ def _how_sure(summary: Summary) -> tuple[str, str]:
     if gaps:
         rival = min(gaps, key=lambda name: gaps[name].value)
         sentences.append(
-            f"Beside it, its strongest rival there, {rival}, is at"
-            f" {_stated(gaps[rival], ' percentage points of error', CHANGE)}."
+            f"The error of its strongest rival there, {rival}, less its own is"
+            f" {_stated(gaps[rival], ' percentage points', CHANGE)}."
         )
     ahead, level = ([name for name, gap in gaps.items() if gap.sign == sign] for sign in (-1, 0))
     if math.isnan(test["capped_error"].interval[0]):
@@ -88,8 +88,8 @@ def _how_sure(summary: Summary) -> tuple[str, str]:
         headline = f"Level with {level[0] if len(level) == 1 else f'{len(level)} others'}"
         sentences.append(f"This data cannot tell it from {listing(level)}.")
     elif gaps:
-        headline = "Clearly the best"
-        sentences.append("It beats every other method at 95% confidence.")
+        headline = "Best, at 95% confidence"
+        sentences.append("No interval against another method reaches zero.")
     else:
         headline = "Nothing to compare it with"
         sentences += ["It clearly improves on the start shape."] * bool(start)
@@ -115,4 +115,6 @@ def _darkness(summary: Summary) -> tuple[str, str]:
     )
     if len(run.methods) > 1:
         detail += f" In the dark, {'it' if lowest == best else lowest} has the lowest error."
+    if START_SHAPE in methods and dark.minus(methods[START_SHAPE], name).value >= 0:
+        detail += f" But there {best} does no better than the start shape."
     return f"{lit[name].value:.2f}% lit, {dark[name].value:.2f}% dark", detail

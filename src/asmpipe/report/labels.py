@@ -126,6 +126,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def with_missed(text: str, missed: int) -> str:
+    return f"{text}, {missed} missed" if missed else text
+
+
 def printable(text: str) -> str:
     """Control characters are not allowed in SVG, and would act on a terminal."""
     return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text)

@@ -18,7 +18,8 @@ from asmpipe.shapes.schemes import Scheme
 
 TILE, GAP, LINE = 172, 6, 20
 FONT = Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
-SUBPIXEL_BITS = 4
+OVERSAMPLING = 2
+BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 
 
 @dataclass(frozen=True)
@@ -42,30 +43,31 @@ def face_tile(
     left, top = np.rint((low + high - side) / 2).astype(int)
     # Beyond the image's edge, a crop is black.
     square = Image.fromarray(grey).crop((left, top, left + side, top + side))
-    pixels = np.array(square.resize((TILE, TILE), Image.Resampling.BILINEAR).convert("RGB"))
+    size = OVERSAMPLING * TILE
+    pixels = np.array(square.resize((size, size), Image.Resampling.BILINEAR).convert("RGB"))
 
     def placed(points: Array) -> Array:
-        inside = ((points - (left, top) + 0.5) * TILE / side - 0.5).clip(-10 * TILE, 10 * TILE)
-        return np.rint(inside * 2**SUBPIXEL_BITS).astype(np.int32)
+        inside = (points - (left, top) + 0.5) * size / side - 0.5
+        return np.rint(inside.clip(-10 * size, 10 * size)).astype(np.int32)
 
-    def dots(points: Array, shade: tuple[int, ...], radius: float) -> None:
-        for x, y in placed(points).tolist():
-            size = round(radius * 2**SUBPIXEL_BITS)
-            cv2.circle(pixels, (x, y), size, shade, -1, cv2.LINE_AA, SUBPIXEL_BITS)
+    def dots(points: Array, shade: Sequence[int], radius: int) -> None:
+        for centre in placed(points).tolist():
+            cv2.circle(pixels, centre, radius, shade, -1, cv2.LINE_AA)
 
     if np.isfinite(found).all():
         lines = [contour for contour in scheme.contours if len(contour.points) > 1]
         loose = sorted(set(range(scheme.size)).difference(*(line.points for line in lines)))
-        # The white edge lets a dark colour show on a dark face.
-        for shade, thickness in (((255, 255, 255), 2), (ImageColor.getrgb(colour), 1)):
+        # The method's hue at full brightness and edged in black, to show on any face.
+        hue = np.array(ImageColor.getrgb(colour))
+        for shade, thickness in ((BLACK, 4), ((255 * hue // hue.max()).tolist(), 2)):
             for line in lines:
-                path = [placed(found[list(line.points)])]
                 cv2.polylines(
-                    pixels, path, line.closed, shade, thickness, cv2.LINE_AA, SUBPIXEL_BITS
+                    pixels, [placed(found[list(line.points)])], line.closed, shade, thickness
                 )
-            dots(found[loose], shade, 0.7 + 0.8 * thickness)
-    dots(true[~np.isnan(true[:, 0])], (255, 176, 0), 1.0)
-    return pixels
+            dots(found[loose], shade, 2 + thickness // 2)
+    for shade, radius in ((BLACK, 3), (WHITE, 2)):
+        dots(true[~np.isnan(true[:, 0])], shade, radius)
+    return cv2.resize(pixels, (TILE, TILE), interpolation=cv2.INTER_AREA)
 
 
 def sheet(
@@ -79,14 +81,13 @@ def sheet(
     font = ImageFont.truetype(FONT, 13, layout_engine=ImageFont.Layout.BASIC)
     stamp = printable(origin.text)
     left = int(max(font.getlength(short(method)) for method in rows)) + 2 * GAP
-    top = LINE if headings else 0
     width = max(left + (TILE + GAP) * max(map(len, rows.values())), int(font.getlength(stamp)) + 12)
-    image = Image.new("RGB", (width, top + (TILE + LINE) * len(rows) + LINE + GAP), "white")
+    image = Image.new("RGB", (width, (TILE + LINE) * len(rows) + 2 * LINE + GAP), "white")
     draw = ImageDraw.Draw(image)
     for column, heading in enumerate(headings):
         draw.text((left + column * (TILE + GAP), 2), heading, INK, font)
     for row, (method, tiles) in enumerate(rows.items()):
-        y = top + row * (TILE + LINE)
+        y = LINE + row * (TILE + LINE)
         draw.text((left - GAP, y + TILE // 2), short(method), INK, font, anchor="rm")
         for column, tile in enumerate(tiles):
             x = left + column * (TILE + GAP)

@@ -12,7 +12,7 @@ from asmpipe.evaluation.metrics import FAILED_POINT_PX, error_histogram
 from asmpipe.evaluation.summary import START_SHAPE, Summary
 from asmpipe.report.blocks import Picture
 from asmpipe.report.canvas import INK, WIDTH, Canvas, short, text_width
-from asmpipe.report.labels import origin, quantities, split_name
+from asmpipe.report.labels import origin, quantities, split_name, with_missed
 from asmpipe.report.style import bar_style, line_style, main_methods
 
 CURVE_LIMIT_PERCENT = 25
@@ -43,10 +43,11 @@ def bar_chart(summary: Summary, methods: Sequence[str], panels: Sequence[Bars]) 
     for place, panel in enumerate(panels):
         title = split_name(summary.run, panel.split).capitalize()
         heading = quantities(summary.run)[panel.measure].heading
-        heading = heading.replace(" Jesorsky", "")  # which would not fit under four panels
-        axes = canvas.panel(left + place * step, left + (place + 1) * step - 0.25, title, heading)
+        if text_width([heading]) > step:
+            heading = heading.replace(" (", "\n(")
+        axes = canvas.panel(left + place * step, left + (place + 1) * step - 0.35, title, heading)
         alike = [other for other in panels if other.measure == panel.measure]
-        _draw_bars(axes, summary, methods, panel, alike, step - 0.25)
+        _draw_bars(axes, summary, methods, panel, alike, step - 0.35)
         if place == 0:
             _name_rows(axes, methods)
     return canvas
@@ -83,9 +84,7 @@ def _draw_bars(
         style = bar_style(summary, method)
         axes.add_artist(Rectangle((0, row - 0.36), value, 0.72, linewidth=0, **style))
         whiskers += [(low, row), (high, row), (np.nan, np.nan)]
-        label = quantity.number(estimate.value)
-        if measures.missed:
-            label += f", {measures.missed} missed"
+        label = with_missed(quantity.number(estimate.value), measures.missed)
         axes.text(max(value, high) + 0.05 * limit / inches, row, label, va="center", size=8)
     # The white edge lets a whisker show on a dark bar.
     axes.plot(*np.transpose(whiskers), color="white", linewidth=2.6)

@@ -8,14 +8,13 @@ from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Section
 from asmpipe.report.canvas import FAINT, Canvas, short
 from asmpipe.report.columns import measure_table
-from asmpipe.report.labels import origin
+from asmpipe.report.labels import origin, with_missed
 from asmpipe.report.plots import (
     Bars,
     bar_chart,
     cumulative_picture,
     curves_on,
     histogram_chart,
-    legend,
 )
 from asmpipe.report.style import line_style
 
@@ -79,7 +78,8 @@ def _marcel_figures(summary: Summary) -> list[Block]:
 def _parts(summary: Summary) -> list[Block]:
     parts = summary.run.dataset.scheme.parts()
     measured = curves_on(summary, "test")
-    canvas = Canvas(3.2, legend(summary, measured))
+    styles = {with_missed(m, measured[m].missed): line_style(summary, m) for m in measured}
+    canvas = Canvas(3.2, styles)
     axes = canvas.panel(0.65, 9.8, "Test", "Landmark number", "Mean error (px)")
     for number, (method, measures) in enumerate(measured.items()):
         errors, finite = measures.point_errors, np.isfinite(measures.point_errors)

@@ -104,7 +104,7 @@ def _examples(summary: Summary, splits: list[str], picks: Picks) -> Picture:
     return sheet(
         "example_fits",
         "The best, median and worst fits",
-        "Lines are the fit, and orange dots the annotation. Under each is its relative error.",
+        "Lines are the fit, and white dots the annotation. Under each is its relative error.",
         origin(summary.run, splits),
         [f"{split.capitalize()}: {rank}" for split, rank in columns],
         {
@@ -152,9 +152,9 @@ def _search_steps(summary: Summary, split: str) -> Picture:
     return sheet(
         "marcel_figure_15",
         f"Marcel's Figure 15: the search on one {split} face",
-        f"{face.image}, whose start is of median quality. Under each step is {measure}.",
+        f"{face.image}, whose start is of median quality.",
         origin(summary.run, [split]),
-        [],
+        [f"Under each step is {measure}"],
         rows,
     )
 

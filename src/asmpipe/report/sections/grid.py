@@ -14,7 +14,7 @@ from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Picture, Section
 from asmpipe.report.canvas import FAINT, INK, WIDTH, Canvas, short, text_width
 from asmpipe.report.columns import measure_columns
-from asmpipe.report.labels import Quantity, origin, quantities, settings_text
+from asmpipe.report.labels import Quantity, origin, quantities, settings_text, with_missed
 from asmpipe.report.style import colour, main_methods
 from asmpipe.report.tables import Column, Table, text_column
 
@@ -148,7 +148,8 @@ def _figure_10(summary: Summary, grids: Mapping[str, Sequence[Cell]]) -> Picture
     axes = canvas.sheet()
     axes.set_xlim(0, max(WIDTH, *(layout.size[0] for layout in layouts.values())))
     for method, layout in layouts.items():
-        _draw_grid(axes, method, colour(summary, method), grids[method], layout, *corners[method])
+        title = with_missed(short(method), summary.on("evaluation")[method].missed)
+        _draw_grid(axes, title, colour(summary, method), grids[method], layout, *corners[method])
     return canvas.picture(
         "marcel_figure_10",
         "Marcel's Figure 10: median and mean MSE over each method's grid",
@@ -159,10 +160,10 @@ def _figure_10(summary: Summary, grids: Mapping[str, Sequence[Cell]]) -> Picture
 
 
 def _draw_grid(
-    axes: Axes, method: str, shade: str, grid: Sequence[Cell], layout: Layout, x: float, y: float
+    axes: Axes, title: str, shade: str, grid: Sequence[Cell], layout: Layout, x: float, y: float
 ) -> None:
     left, top = x + layout.margin, y + HEAD
-    axes.text(left, y + 0.2, short(method), weight="bold")
+    axes.text(left, y + 0.2, title, weight="bold")
     heading = f"Median (mean) MSE, px²{f', by {short(layout.across)}' if layout.across else ''}"
     axes.text(left, y + 0.38, heading, size=8, color=FAINT)
     for column, label in enumerate(layout.columns):

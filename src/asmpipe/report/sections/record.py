@@ -3,7 +3,8 @@
 import hashlib
 import json
 import platform
-from importlib.metadata import version
+from importlib.metadata import distributions
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -47,7 +48,7 @@ def record_section(summary: Summary) -> Section:
         "asmpipe": __version__,
         "python": platform.python_version(),
         "opencv": cv2.__version__,
-    } | {library: version(library) for library in LIBRARIES}
+    } | {name: found.version for name in LIBRARIES for found in islice(distributions(name=name), 1)}
     columns = [text_column("item", facts), text_column("value", facts.values())]
     record = Table("record", "Data and software", "", origin(run, SPLITS), columns)
     return Section("Record", [_splits(run), record])
