@@ -1,7 +1,6 @@
 """Checks on annotations that each read well alone."""
 
 from collections import Counter
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -60,26 +59,24 @@ def check_order(shapes: Array, places: list[str], problems: Problems) -> Array:
 
 
 def check_repeats(faces: list[Face], problems: Problems) -> None:
-    """One face twice in an image, or one face under two subjects, which a split would part."""
-    pictures: dict[str, list[Face]] = {}
+    """One face twice in an image, or one picture under two subjects, which a split would part."""
+    pictures: dict[str, Face] = {}
+    centres: dict[Path, list[Array]] = {}
     for face in faces:
-        pictures.setdefault(face.digest, []).append(face)
-    for same_picture in pictures.values():
-        for one, other in combinations(same_picture, 2):
-            if one.path == other.path:
-                if _coincide(one.points, other.points) or _coincide(one.eyes, other.eyes):
-                    problems.add(f"{one.path}: the same face is annotated twice")
-                    break
-            elif one.subject != other.subject and one.subject and other.subject:
-                problems.add(
-                    f"{one.image} and {other.image} are the same picture under two subjects, "
-                    "so it could land in two splits"
-                )
-                break
+        first = pictures.setdefault(face.digest, face)
+        if first.path != face.path and first.subject != face.subject:
+            problems.add(
+                f"{first.image} and {face.image} are the same picture under two subjects, "
+                "so it could be in two splits"
+            )
+        points = known_points(face)
+        centre, earlier = points.mean(axis=0), centres.setdefault(face.path, [])
+        if earlier and np.abs(earlier - centre).max(axis=1).min() < 0.1 * shape_size(points):
+            problems.add(f"{face.path}: the same face is annotated twice")
+        earlier.append(centre)
 
 
-def _coincide(one: Array, other: Array) -> bool:
-    both = ~np.isnan(one + other)[:, 0]
-    if both.sum() < 2:
-        return False
-    return bool(np.abs(one - other)[both].mean() < 0.1 * shape_size(one[both]))
+def known_points(face: Face) -> Array:
+    """The visible landmarks or, where there are none, the eyes."""
+    visible = face.points[~np.isnan(face.points[:, 0])]
+    return visible if len(visible) else face.eyes

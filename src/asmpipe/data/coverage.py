@@ -1,6 +1,7 @@
 """Missing and surplus annotations: which gaps a kind of dataset may have."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from asmpipe.data.annotations import Annotated
@@ -24,11 +25,16 @@ def check_coverage(folder: Folder, found: Annotated, entry: Entry, problems: Pro
     if entry["kind"] in ("xm2vts", "demo"):
         notes, surplus = _xm2vts_gaps(folder, found, missing), _xm2vts_surplus(folder, surplus)
         missing = []
-    elif missing and entry.get("annotations") and len(found.faces) > 0:
+    elif missing and entry.get("annotations") and found.faces:
         notes.append(
             f"Left out {counted(len(missing), 'image')} that `annotations` does not cover."
         )
         missing = []
+    if entry["kind"] not in ("folder", "300w"):
+        stems = Counter(image.stem for image in folder.images)
+        problems.add_all(
+            f"{folder.path}: names that several images have", (s for s, n in stems.items() if n > 1)
+        )
     if mirrored := [a for a in surplus if _MIRRORED_IN_MUCT.fullmatch(a.image or "")]:
         notes.append(f"Left out {counted(len(mirrored), 'row')} for MUCT's mirrored images.")
         surplus = [a for a in surplus if not _MIRRORED_IN_MUCT.fullmatch(a.image or "")]

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from asmpipe.arrays import Array, Box
+from asmpipe.data.checks import known_points
 from asmpipe.data.faces import Face
 from asmpipe.data.files import Listing
 from asmpipe.data.formats.boxes import read_boxes
@@ -29,7 +30,7 @@ def with_given_boxes(faces: list[Face], listing: Listing, problems: Problems) ->
     result = []
     for face in faces:
         if boxes.get(face.path):
-            box = _box_on(_anchors(face), boxes[face.path])
+            box = _box_on(known_points(face), boxes[face.path])
             if box is None:
                 problems.add(
                     f"{face.path}: none of its boxes in boxes.csv is on the annotated face"
@@ -43,11 +44,6 @@ def with_given_boxes(faces: list[Face], listing: Listing, problems: Problems) ->
         (face.image for face in result if face.box is None),
     )
     return result
-
-
-def _anchors(face: Face) -> Array:
-    visible = face.points[~np.isnan(face.points[:, 0])]
-    return visible if len(visible) else face.eyes
 
 
 def _box_on(points: Array, boxes: list[Box]) -> Box | None:

@@ -46,7 +46,7 @@ def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
     problems, notes, records = Problems(), list[str](), list[_Record]()
     for folder in listing.folders:
         records += _read_folder(folder, folder is listing.darkened, entry, problems, notes)
-    annotations = with_common_points([record.annotation for record in records])
+    annotations = with_common_points([record.annotation for record in records], problems)
     records = [replace(r, annotation=a) for r, a in zip(records, annotations, strict=True)]
     records, scheme = _check_shapes(records, entry, listing, problems, notes)
     faces = _faces(records, scheme, entry, listing.lit.path, problems, notes)

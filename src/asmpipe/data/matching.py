@@ -1,9 +1,9 @@
 """Finding the image that an annotation speaks of."""
 
-import unicodedata
 from pathlib import Path
 
 from asmpipe.data.files import Folder, located
+from asmpipe.data.formats.text import folded
 from asmpipe.errors import InputError
 
 
@@ -16,11 +16,14 @@ class ImageIndex:
         self.by_name: dict[str, list[Path]] = {}
         for image in folder.images:
             for name in (image.stem, image.name):
-                self.by_name.setdefault(_folded(name), []).append(image)
+                self.by_name.setdefault(folded(name), []).append(image)
+
+    def has_name(self, name: str) -> bool:
+        return folded(name) in self.by_name
 
     def named_like(self, file: Path, where: str) -> Path | None:
         """For a file named after its image: the one beside it, or else in a parallel folder."""
-        images = self.by_name.get(_folded(file.stem), [])
+        images = self.by_name.get(folded(file.stem), [])
         beside = [image for image in images if image.parent == file.parent]
         if beside or (file.parent in self.folders and len(images) > 1):
             return _only(beside, where)
@@ -32,13 +35,15 @@ class ImageIndex:
     def named_in(self, file: Path, name: str, where: str) -> Path | None:
         """For a name in a list: relative to the list or the root, or else a path's unique end."""
         written = Path(name.replace("\\", "/"))
-        images = self.by_name.get(_folded(written.name), [])
+        images = self.by_name.get(folded(written.name), [])
         for base in (file.parent, self.root):
             exact = located(base, base / written)
             if exact in images:
                 return exact
             if near := [image for image in images if _parts(image.parent) == _parts(exact.parent)]:
                 return _only(near, where)
+            if written.parent.parts and exact.parent in self.folders:
+                return None
         wanted = _parts(written.parent)
         tails = {image: _parts(image.parent.relative_to(self.root)) for image in images}
         fitting = {i: tail for i, tail in tails.items() if _end_alike(tail, wanted)}
@@ -46,13 +51,8 @@ class ImageIndex:
         return _only([i for i, tail in fitting.items() if len(tail) >= longest], where)
 
 
-def _folded(text: str) -> str:
-    # macOS stores accents apart from their letters.
-    return unicodedata.normalize("NFC", text).casefold()
-
-
 def _parts(path: Path) -> list[str]:
-    return [_folded(part) for part in path.parts]
+    return [folded(part) for part in path.parts]
 
 
 def _end_alike(one: list[str], other: list[str]) -> bool:

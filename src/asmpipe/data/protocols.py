@@ -106,10 +106,14 @@ def _300w(faces: list[Face], _entry: Entry, seed: int, notes: list[str]) -> list
     return [dealt.get(face, face.split) for face in faces]
 
 
-def _by_subject(faces: list[Face], entry: Entry, seed: int, _notes: list[str]) -> list[str]:
+def _by_subject(faces: list[Face], entry: Entry, seed: int, notes: list[str]) -> list[str]:
     shares = entry.get("split") or DEFAULT_SHARES
     if len(shares) != len(LIT_SPLITS) or min(shares) <= 0:
         raise InputError(f"split: expected three positive shares, such as {list(DEFAULT_SHARES)}")
+    if copies := len({face.image for face in faces}) - len({f.digest or f.image for f in faces}):
+        notes.append(
+            f"Copies of a picture stay in its split: found {counted(copies, 'such file')}."
+        )
     return _deal(faces, shares, seed)
 
 

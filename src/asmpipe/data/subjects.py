@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from asmpipe.data.files import IMM_NAME, XM2VTS_NAME, Entry, part_of_300w
+from asmpipe.data.formats.text import folded
 from asmpipe.data.problems import Problems
 
 KNOWN_NAMES = {
@@ -34,14 +35,17 @@ def find_subjects(
             (name for name, subject in zip(names, stated, strict=True) if not subject),
         )
         # One person typed in two ways must not land on both sides.
-        spellings = {subject.casefold(): subject for subject in reversed(stated) if subject}
-        subjects = [spellings.get((subject or "").casefold(), "") for subject in stated]
+        spellings = {folded(subject): subject for subject in reversed(stated) if subject}
+        subjects = [spellings.get(folded(subject or ""), "") for subject in stated]
         return subjects, ["Subjects come from the table's subject column."]
     for known, known_name in KNOWN_NAMES.items():
         matches = [known_name.fullmatch(name.stem) for name in names]
-        if all(matches):
+        if sum(map(bool, matches)) > len(names) / 2:
+            subjects = [m[1] if m else name.stem for m, name in zip(matches, names, strict=True)]
             note = f"Subjects come from the file names, which are in {known}'s style."
-            return [match[1] for match in matches if match], [note] if kind == "folder" else []
+            if strangers := matches.count(None):
+                note += f" The other {strangers} count as a subject each."
+            return subjects, [note] if kind == "folder" else []
     return None, []
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.shapes.procrustes import align, as_complex
+from asmpipe.shapes.procrustes import align, as_complex, as_points
 from asmpipe.shapes.schemes import Contour
 
 SYMMETRIC_RMS = 0.07
@@ -36,21 +36,23 @@ def _mirror_gaps(mean: Array, mirror: Sequence[int]) -> Array:
 def infer_mirror(mean: Array) -> tuple[int, ...] | None:
     """Pair each point with its reflection, if the shape is symmetric about an upright axis."""
     from scipy.optimize import linear_sum_assignment
+    from scipy.spatial import KDTree
 
-    candidates = set()
-    for angle in np.radians([0, -20, 20, -40, 40]):
-        cos, sin = np.cos(angle), np.sin(angle)
-        reflected = mean @ np.array([[-cos, sin], [sin, cos]])
-        for _ in range(3):
-            mirror = linear_sum_assignment(distances(mean, reflected) ** 2)[1]
-            reflected = align(reflected, mean[np.argsort(mirror)])
-        if (mirror[mirror] == np.arange(len(mean))).all():
-            candidates.add((abs(angle), tuple(mirror.tolist())))
-    for _, candidate in sorted(candidates):
-        worst = _mirror_gaps(mean, candidate).max()
-        if mirror_error(mean, candidate) < SYMMETRIC_RMS and worst < SYMMETRIC_WORST:
-            return candidate
-    return None
+    # A reflection in an axis that leans by θ is the upright one, turned by 2θ.
+    turns = np.radians(np.arange(-90, 91, 2))
+    reflections = as_points(-as_complex(mean).conj() * np.exp(1j * turns)[:, None])
+    gaps = KDTree(mean).query(reflections)[0].mean(axis=1)
+    # Of a regular shape's several axes, the most upright.
+    reflected = reflections[np.argmin(gaps + 0.01 * np.abs(turns))]
+    for _ in range(3):
+        mirror = linear_sum_assignment(distances(mean, reflected) ** 2)[1]
+        reflected = align(reflected, mean[np.argsort(mirror)])
+    symmetric = (
+        (mirror[mirror] == np.arange(len(mean))).all()
+        and mirror_error(mean, mirror) < SYMMETRIC_RMS
+        and _mirror_gaps(mean, mirror).max() < SYMMETRIC_WORST
+    )
+    return tuple(mirror.tolist()) if symmetric else None
 
 
 def infer_contours(mean: Array) -> tuple[Contour, ...]:

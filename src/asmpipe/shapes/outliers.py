@@ -21,14 +21,14 @@ def misordered(shapes: Array) -> Array:
     if len(shapes) < FEWEST_SHAPES:
         return np.zeros(len(shapes), bool)
     typical = _typical_shape(shapes)
-    errors = misfit(shapes, typical)
+    errors = _misfit(shapes, typical)
     reversals = np.array([_reversal(shape, typical) for shape in shapes])
     few = (~np.isnan(shapes[..., 0])).sum(axis=1) <= FEW_POINTS
     far = errors > np.maximum(np.where(few, FAR_WITH_FEW, FAR), 3 * np.median(errors))
     return far | (reversals > max(REVERSED, 5 * np.quantile(reversals[~far], 0.85, method="lower")))
 
 
-def misfit(shapes: Array, reference: Array) -> Array:
+def _misfit(shapes: Array, reference: Array) -> Array:
     """The RMS distance left after alignment, over each shape's size: from 0 to 1.
 
     It is 0 where the two have too few visible points in common to tell.
@@ -45,8 +45,8 @@ def _typical_shape(shapes: Array) -> Array:
     fullest = np.argsort(np.isnan(shapes).sum(axis=(1, 2)), kind="stable")[: len(shapes) // 2 + 1]
     sample = shapes[:: max(len(shapes) // 200, 1)]
     candidates = shapes[fullest[:: max(len(fullest) // 20, 1)]]
-    medoid = min(candidates, key=lambda shape: np.median(misfit(sample, shape)))
-    errors = misfit(shapes, medoid)
+    medoid = min(candidates, key=lambda shape: np.median(_misfit(sample, shape)))
+    errors = _misfit(shapes, medoid)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         return np.nanmean(align(shapes[errors <= np.median(errors)], medoid), axis=0)
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from asmpipe.arrays import Array
 from asmpipe.shapes.inference import distances, mirror_error
-from asmpipe.shapes.outliers import misfit
+from asmpipe.shapes.procrustes import align, shape_size
 from asmpipe.shapes.schemes import XM2VTS68, Contour, Scheme
 
 # Errors of a mean shape over its size. Faces all turned one way reach 0.33, another scheme 0.56.
 SAME_BELOW = 0.38
 NEAR_BELOW = 0.47
-CONTOUR_BELOW = 0.45
+CONTOUR_BELOW = 0.6
 LONGEST_DETOUR = 1.7
 
 MUCT_SIZE = 76
@@ -36,11 +36,11 @@ def likeness(scheme: Scheme, mean: Array) -> Likeness:
     down = centres["mouth"] - centres["eyes"]
     depths = [centres[part] @ down for part in ("brows", "eyes", "nose", "mouth")]
     lines = [list(contour.points) for contour in scheme.contours if len(contour.points) > 3]
-    partners = mean[list(scheme.mirror)] * (-1, 1)
+    partners = align(mean[list(scheme.mirror)] * (-1, 1), mean)
     if (
         error > SAME_BELOW
         or depths != sorted(depths)
-        or any(misfit(mean[line], partners[line]) > CONTOUR_BELOW for line in lines)
+        or any(_difference(mean[line], partners[line]) > CONTOUR_BELOW for line in lines)
         or any(_detour(mean[line]) > LONGEST_DETOUR for line in lines)
     ):
         return Likeness.NEAR
@@ -78,6 +78,12 @@ def _way_round(corner: Array) -> float:
     """How much longer it is from the first of three points to the last by way of the second."""
     between = distances(corner, corner)
     return float(between[0, 1] + between[1, 2] - between[0, 2])
+
+
+def _difference(*lines: Array) -> float:
+    """Between two lines moved to one place and size. Turning one would hide that it is reversed."""
+    one, other = ((line - line.mean(axis=0)) / max(shape_size(line), 1e-9) for line in lines)
+    return float(shape_size(one - other))
 
 
 def _detour(line: Array) -> float:

@@ -12,7 +12,7 @@ from asmpipe.shapes.schemes import Contour
 
 @dataclass(frozen=True, eq=False)
 class Annotation:
-    """With neither `points` nor `eyes`, it says that the image holds no face."""
+    """With neither `points` nor `eyes`, it only mentions the image."""
 
     where: str  # the file, and the line if it holds many faces
     image: str | None = None  # as written. None for the image that the file is named after
@@ -29,6 +29,11 @@ def hide_placeholders(points: Array) -> Array:
     """Annotation tools write `0 0` or `-1 -1` for a point that cannot be seen."""
     hidden = (points == 0).all(axis=1) | (points == -1).all(axis=1)
     return np.where(hidden[:, None], np.nan, points)
+
+
+def point_name(text: str) -> str:
+    """`07` and `7` are the same point."""
+    return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 
 def natural_order(names: Iterable[str]) -> list[str]:

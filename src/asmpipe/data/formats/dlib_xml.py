@@ -1,12 +1,13 @@
 """dlib's imglab XML: images hold boxes, and boxes hold named parts. An absent part is hidden."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.parsers import expat
 
 import numpy as np
 
-from asmpipe.data.formats.annotation import Annotation, hide_placeholders
+from asmpipe.data.formats.annotation import Annotation, hide_placeholders, point_name
 from asmpipe.data.formats.text import number, read_bytes
 from asmpipe.data.problems import Problems
 from asmpipe.errors import InputError
@@ -31,21 +32,19 @@ class _Element:
         return number(self.text(name).replace(",", "."), self.where)
 
 
-def read_dlib_xml(path: Path) -> list[Annotation] | None:
+def read_dlib_xml(path: Path, problems: Problems) -> list[Annotation] | None:
     """None for XML of another kind. The points are in the file's order, with their `names`."""
     root = _parse(path)
     if root.tag != "dataset":
         return None
-    annotations, problems = [], Problems()
+    annotations = []
     for image in (image for images in root.all("images") for image in images.all("image")):
-        boxes = [b for b in image.all("box") if b.attributes.get("ignore") not in ("1", "true")]
-        for box in boxes:
-            with problems.collect():
-                annotations.append(_face(image.text("file"), box))
-        if not boxes:
-            with problems.collect():
-                annotations.append(Annotation(image.where, image.text("file")))
-    problems.raise_any()
+        with problems.collect():
+            annotations.append(Annotation(image.where, image.text("file")))
+            for box in image.all("box"):
+                if box.attributes.get("ignore") not in ("1", "true"):
+                    with problems.collect():
+                        annotations.append(_face(image.text("file"), box))
     return annotations
 
 
@@ -55,8 +54,7 @@ def _face(image: str, box: _Element) -> Annotation:
         raise InputError(f"{box.where}: a box needs a positive width and height")
     parts: dict[str, tuple[float, float]] = {}
     for part in box.all("part"):
-        name = part.text("name")
-        name = (name.lstrip("0") or "0") if name.isdecimal() else name
+        name = point_name(part.text("name"))
         if name in parts:
             raise InputError(f"{part.where}: the box has the part {name} twice")
         parts[name] = part.number("x"), part.number("y")
@@ -70,6 +68,9 @@ def _parse(path: Path) -> _Element:
     """By expat itself, because ElementTree forgets the line numbers."""
     parser = expat.ParserCreate()
     stack = [_Element(str(path), "", {})]
+    data = read_bytes(path)
+    # Nothing may come before the declaration, so blank lines there are moved behind it.
+    data = re.sub(rb"\A(\s+)(<\?xml.*?\?>)", rb"\2\1", data)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         element = _Element(
@@ -87,7 +88,7 @@ def _parse(path: Path) -> _Element:
     parser.EndElementHandler = lambda _: stack.pop()
     parser.EntityDeclHandler = refuse_entity
     try:
-        parser.Parse(read_bytes(path).lstrip(), True)
+        parser.Parse(data, True)
     except InputError:
         raise
     except (expat.ExpatError, LookupError, ValueError) as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.data.formats.annotation import Annotation, hide_placeholders, natural_order
+from asmpipe.data.formats.annotation import Annotation, hide_placeholders, natural_order, point_name
 from asmpipe.data.formats.spreadsheet import cell_number, column_name, read_table
 from asmpipe.data.problems import Problems
 from asmpipe.errors import InputError
@@ -21,7 +21,9 @@ _COORDINATE = re.compile(r"([xy])(?:_|(?=\d))(.+)|(.+)(?:_|(?<=\d))([xy])|(.+)_(
 _NOT_POINTS = re.compile(r"b?box.*|face|rect|roi|min|max")
 
 
-def read_landmark_csv(path: Path, subject_column: str | None = None) -> list[Annotation] | None:
+def read_landmark_csv(
+    path: Path, problems: Problems, subject_column: str | None = None
+) -> list[Annotation] | None:
     """None for a table of something else. Two empty cells, `0,0` or `-1,-1` hide a point."""
     table = read_table(path, lambda header: len(_coordinate_columns(header)) >= 4)
     if table is None:
@@ -31,23 +33,19 @@ def read_landmark_csv(path: Path, subject_column: str | None = None) -> list[Ann
     subject = _subject_column(path, table.header, subject_column)
     image = _image_column(path, table.header, [*columns, subject])
     mark = table.decimal_mark(columns)
-    annotations, problems = [], Problems()
+    annotations, names = [], tuple(pairs)
     for where, cells in table.rows:
+        name = cells[image] if image < len(cells) else ""
+        points = person = None
         with problems.collect():
             table.check_width(where, cells)
             for column in (image, subject):
                 if column is not None and not cells[column]:
                     raise InputError(f"{where}: the column {table.header[column]} is empty")
-            annotations.append(
-                Annotation(
-                    where,
-                    cells[image],
-                    _points([cells[column] for column in columns], mark, where),
-                    subject=None if subject is None else cells[subject],
-                    names=tuple(pairs),
-                )
-            )
-    problems.raise_any()
+            points = _points([cells[column] for column in columns], mark, where)
+            person = None if subject is None else cells[subject]
+        if name:
+            annotations.append(Annotation(where, name, points, subject=person, names=names))
     return annotations
 
 
@@ -58,8 +56,7 @@ def _coordinate_columns(header: list[str]) -> list[tuple[int, str, str]]:
         if match := _COORDINATE.fullmatch(title):
             point = match[2] or match[3] or f"{match[5]}_{match[7]}"
             if not _NOT_POINTS.fullmatch(point):
-                point = (point.lstrip("0") or "0") if point.isdecimal() else point
-                found.append((column, match[1] or match[4] or match[6], point))
+                found.append((column, match[1] or match[4] or match[6], point_name(point)))
     return found
 
 

@@ -29,7 +29,7 @@ class _Loader(yaml.BaseLoader):
 def read_scheme_file(path: Path, size: int) -> dict[str, Any]:
     """The fields of a `Scheme` of `size` points that the file sets."""
     try:
-        document = yaml.load(read_text(path).expandtabs(2), _Loader)
+        document = yaml.load(read_text(path).expandtabs(2).replace("\xa0", " "), _Loader)
         fields = _mapping(document, "the file", ("name", "contours", "mirror", "eyes"))
         readers = {"name": _name, "contours": _contours, "mirror": _mirror, "eyes": _eyes}
         return {key: readers[key](value, size) for key, value in fields.items()}
@@ -53,8 +53,8 @@ def _is_none(value: Any) -> bool:
 
 
 def _name(value: Any, _size: int) -> str:
-    if not isinstance(value, str):
-        raise InputError("name must be text")
+    if not isinstance(value, str) or not value:
+        raise InputError("a name or a part must be a word")
     return value
 
 

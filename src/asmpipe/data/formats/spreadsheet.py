@@ -16,6 +16,7 @@ HEADER_WITHIN_ROWS = 50
 
 # The whole part of a coordinate has at most five digits, so 145,335 is no grouped number.
 _GROUPED = re.compile(r"[+-]?[1-9]\d?([.,'’\s])\d{3}([.,]\d*)?")
+_UNIT_OR_EMPTY = re.compile(r"([(\[]\D*[)\]]|px|pixels?)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,9 @@ class Table:
 
     def check_width(self, where: str, cells: list[str]) -> None:
         if len(cells) < len(self.header) or any(cells[len(self.header) :]):
-            raise InputError(f"{where}: {len(cells)} cells under {len(self.header)} columns")
+            raise InputError(
+                f"{where}: the header has {len(self.header)} cells, and this row {len(cells)}"
+            )
 
 
 def cell_number(cell: str, mark: str | None, where: str) -> float:
@@ -82,7 +85,7 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[str, list[str
         for row in reader:
             cells = [unguarded(cell.strip()) for cell in row]
             is_comment = cells and cells[0].startswith("#") and not any(cells[2:])
-            if any(cells) and not is_comment:
+            if not is_comment and not all(map(_UNIT_OR_EMPTY.fullmatch, cells)):
                 yield f"{path}, line {reader.line_num}", cells
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: not a CSV row ({error})") from error

@@ -10,7 +10,7 @@ from asmpipe.store import atomic
 
 # Apostrophes that are already there get another, so that `unguarded` is an exact inverse.
 _FORMULA = re.compile(r"'*(\s*[=+@-]|[\t\r])")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
 def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from pathlib import Path
 
 from asmpipe.errors import InputError
@@ -10,8 +11,9 @@ from asmpipe.errors import InputError
 MAX_BYTES = 256 * 2**20
 MAX_COORDINATE = 1e7
 
+_FENCE = re.compile(r"^```\w*", re.MULTILINE)  # copied along from a page
 _DECIMAL_COMMA = re.compile(r"[^,]*(\d,\d[^,]*)?")
-_NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -26,10 +28,11 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path) -> str:
     data = read_bytes(path)
     try:
-        return data.decode(json.detect_encoding(data))
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8") from error
+    return _FENCE.sub("", text)
 
 
 def read_lines(path: Path) -> list[tuple[str, list[str]]]:
@@ -49,14 +52,23 @@ def _fields(line: str) -> list[str]:
     return [part for field in fields for part in field.split(",") if part]
 
 
+def _plain(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
+
+
+def folded(text: str) -> str:
+    """For comparing names, which people type in any case and macOS stores with accents apart."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def is_number(text: str) -> bool:
-    return _NUMBER.fullmatch(text.replace("−", "-")) is not None
+    return _NUMBER.fullmatch(_plain(text)) is not None
 
 
 def number(text: str, where: str) -> float:
     if not is_number(text):
         raise InputError(f"{where}: {text[:40]!r} is not a number")
-    value = float(text.replace("−", "-"))
+    value = float(_plain(text))
     if math.isnan(value) or abs(value) > MAX_COORDINATE:
         raise InputError(f"{where}: {text[:40]!r} is not a coordinate (NaN, infinite or huge)")
     return value
