@@ -29,9 +29,9 @@ ALIGNER_STEPS = 2
 VERIFIER_SIDES = (12, 20, 32)
 CASCADE_UNIT = 96  # the tables' whole numbers to one unit of log odds
 VERIFIER_UNIT = 256
-LEAST_SUPPORT = 0.6  # of a place that is worth straightening
-SUPPORT_WEIGHT = 0.5  # in a face's score, beside the last stage's log odds
-SAME_PLACE = (0.25, 1.5)  # the `reach` and `ratio` within which windows are averaged,
+LEAST_SUPPORT = 1.2  # of a place that is worth straightening
+SUPPORT_WEIGHT = 0.35  # in a face's score, beside the last stage's log odds
+SAME_PLACE = (0.2, 1.4)  # the `reach` and `ratio` within which windows are averaged,
 SAME_FACE = (0.3, 1.5)  # within which only the best proposal is kept,
 INSIDE_FACE = (0.45, np.inf)  # and within which a certain face leaves room for no other
 

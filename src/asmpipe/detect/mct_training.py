@@ -143,7 +143,7 @@ def _train_verifier(
 ) -> tuple[Array, Array]:
     def face_windows() -> Array:
         scene = studio.close_up()
-        places = _jittered(_upright(scene.face), CANDIDATE_ERROR, 2, studio.random)
+        places = _jittered(_upright(scene.face), CANDIDATE_ERROR, 1, studio.random)
         return mct.verifier_codes(scene.octaves, mct.align(aligner, scene.octaves, places))
 
     def false_windows() -> Array:
@@ -163,7 +163,7 @@ def _with_thresholds(detector: mct.Detector, held_out: Studio, settings: Setting
     scores, megapixels = [], 0.0
     for _ in range(settings.examples // 50):
         scene = held_out.background()
-        if len(scene.face) == 0:
+        if len(scene.face) == 0:  # an upright photo may hold faces that nobody annotated
             scores += detector.faces(scene.octaves, WINDOW)[1].tolist()
             megapixels += scene.octaves.shrunk(1).size / 1e6
     rates = np.arange(1, len(scores) + 1) / megapixels
@@ -181,6 +181,8 @@ def _collect(draw: Callable[[], Array], count: int) -> Array:
         filled += len(batch)
         if filled == count:
             break
+    if count and not filled:
+        raise InputError("the detector has no false faces left to learn from: give it fewer stages")
     return windows[:filled]
 
 
