@@ -150,7 +150,7 @@ def load_model(path: str | os.PathLike[str] | None = None) -> Model:
             return model
     except ModuleNotFoundError as error:
         raise InputError(f"{path}: this asmpipe lacks the model's method ({error})") from error
-    except (OSError, RuntimeError, KeyError, TypeError, ValueError) as error:
+    except (OSError, RuntimeError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not an asmpipe model, or a damaged one ({error})") from error
     raise InputError(
         f"{path}: the model has format version {version}, and this asmpipe reads up to "

@@ -1,6 +1,5 @@
 import struct
 import warnings
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -8,7 +7,8 @@ import pytest
 from PIL import Image, ImageFile
 from skimage import data
 
-from asmpipe.data.images import MAX_PIXELS, is_image, read_grey, read_pixels, to_grey
+from asmpipe.data.files import images_under
+from asmpipe.data.images import MAX_PIXELS, read_grey, read_pixels, to_grey
 from asmpipe.errors import InputError
 
 RGB = np.ascontiguousarray(data.astronaut()[20:260:2, 140:320:2])
@@ -110,13 +110,14 @@ def test_a_phones_jpeg_with_a_second_picture_gives_the_first(tmp_path):
 @pytest.mark.parametrize("name", ["my photo.PNG", "顔 Ünï лицо.png", "=1+1,'a'.png", "png.jpeg"])
 def test_the_name_does_not_matter(tmp_path, name):
     path = save(Image.fromarray(RGB), tmp_path, "png").rename(tmp_path / name)
-    assert is_image(path)
+    assert images_under(tmp_path) == [path]
     assert_is_the_photo(read_grey(path))
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "a.pts", "._a.jpg", "jpg"])
-def test_other_files_are_not_images(name):
-    assert not is_image(Path(name))
+def test_other_files_are_not_images(tmp_path, name):
+    (tmp_path / name).touch()
+    assert images_under(tmp_path) == []
 
 
 def test_pixels_keep_their_colour(tmp_path):

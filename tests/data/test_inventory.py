@@ -5,7 +5,6 @@ import sys
 import pytest
 from data.sketches import imm58, placed, write_faces, write_image, xml_text
 
-from asmpipe.data import files, images
 from asmpipe.data.inventory import take_inventory
 from asmpipe.errors import InputError
 
@@ -85,7 +84,6 @@ def test_caltech_asks_for_landmarks(tmp_path):
         take_inventory("caltech", {"kind": "caltech", "root": tmp_path}, tmp_path / "elsewhere")
 
 
-def test_the_inventory_needs_no_numpy_and_knows_every_image_type():
+def test_the_inventory_needs_no_numpy():
     code = "import sys, asmpipe.data.inventory; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
-    assert files.IMAGE_SUFFIXES == images.IMAGE_SUFFIXES

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from asmpipe.data.files import _walk
-from asmpipe.data.images import is_image
+from asmpipe.data.files import images_under
 from asmpipe.errors import InputError
 
 OVERLAY_SUFFIX = ".overlay.jpg"
@@ -39,8 +38,4 @@ def list_photos(inputs: Sequence[Path]) -> list[Photo]:
 def _images_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    return [
-        file
-        for file in _walk(path, set())
-        if is_image(file) and not file.name.endswith(OVERLAY_SUFFIX)
-    ]
+    return [file for file in images_under(path) if not file.name.endswith(OVERLAY_SUFFIX)]

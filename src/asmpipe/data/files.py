@@ -82,6 +82,15 @@ def list_dataset(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Listi
     return Listing(lit, darkened, _scheme_file(entry, root, data))
 
 
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES
+
+
+def images_under(folder: Path) -> list[Path]:
+    """Hidden files are passed over: macOS leaves a `._` twin beside each image on a drive."""
+    return list(filter(is_image, _walk(folder, set())))
+
+
 def part_of_300w(path: Path) -> tuple[str, ...]:
     """A key of FOLDERS_OF_300W, if the file is in one of them."""
     return tuple(part.lower() for part in path.parts[-3:-1])
@@ -95,7 +104,7 @@ def _list_folder(entry: Entry, root: Path, ignore: Sequence[Path]) -> Folder:
         suffix = path.suffix.lower()
         if path.name.lower() == BOXES_FILE:
             folder.boxes.append(path)
-        elif suffix in IMAGE_SUFFIXES and _belongs(kind, path):
+        elif is_image(path) and _belongs(kind, path):
             folder.images.append(path)
         elif suffix in _SUFFIXES[kind] and (suffix in (".txt", ".pos") or _belongs(kind, path)):
             folder.annotations.append(path)

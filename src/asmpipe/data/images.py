@@ -13,17 +13,9 @@ from PIL import Image, ImageOps
 from asmpipe.arrays import Array
 from asmpipe.errors import InputError
 
-IMAGE_SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".pgm", ".ppm", ".pnm"}
-)
 MAX_PIXELS = 150_000_000
 _LARGE_PIXELS = 13_000_000
 _WARNING_FILTERS = threading.Lock()  # two threads that swap them at once would leave them swapped
-
-
-def is_image(path: Path) -> bool:
-    """By name. Hidden files are not images: macOS leaves a `._` twin beside each on a drive."""
-    return path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
 
 
 @contextmanager

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from scipy import ndimage
+from skimage.feature import local_binary_pattern
+
+from asmpipe.features import canny, elbp, gradient, sobel
+from asmpipe.features.lbp import LABELS, circular_lbp, lbp_3x3, uniform_lbp
+
+
+@pytest.fixture
+def image():
+    return np.random.default_rng(0).integers(0, 256, (61, 83), np.uint8)
+
+
+def inside(array, radius):
+    return array[radius:-radius, radius:-radius]
+
+
+@pytest.mark.parametrize("radius", [1, 2, 3])
+def test_codes_are_those_of_scikit_image(image, radius):
+    oracle = local_binary_pattern(image, 8, radius)
+    # It rounds its sampling positions, which can tip a neighbour that all but ties.
+    assert np.mean(inside(circular_lbp(image, radius) != oracle, radius)) < 0.001
+
+
+@pytest.mark.parametrize("radius", [1, 2, 3])
+def test_uniform_labels_group_the_pixels_as_scikit_image_does(image, radius):
+    smooth = ndimage.gaussian_filter(np.tile(image, (3, 3)), 0.8)
+    same_code = inside(circular_lbp(smooth, radius) == local_binary_pattern(smooth, 8, radius), 3)
+    ours = inside(uniform_lbp(smooth, radius), 3)[same_code]
+    theirs = inside(local_binary_pattern(smooth, 8, radius, "nri_uniform"), 3)[same_code]
+    assert same_code.mean() > 0.99
+    assert len(set(zip(ours, theirs, strict=True))) == len(set(ours)) == len(set(theirs)) == LABELS
+
+
+def test_the_3x3_operator_follows_equation_3(image):
+    around = [(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)]
+    expected = sum(
+        (np.roll(image, (-dy, -dx), (0, 1)) >= image) * 2**bit
+        for bit, (dy, dx) in enumerate(around)
+    )
+    np.testing.assert_array_equal(inside(lbp_3x3(image), 1), inside(expected, 1))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_3x3_operator_ignores_any_monotonic_change(image, seed):
+    curve = np.cumsum(np.random.default_rng(seed).integers(1, 8, 256)).astype(np.int16)
+    np.testing.assert_array_equal(lbp_3x3(curve[image]), lbp_3x3(image))
+
+
+@pytest.mark.parametrize("radius", [1, 2, 3])
+def test_circular_codes_ignore_gain_and_offset(image, radius):
+    """Interpolated neighbours commute only with these, so another curve may tip diagonal bits."""
+    codes = circular_lbp(image, radius)
+    np.testing.assert_array_equal(circular_lbp(image.astype(np.int16) * 7 + 30, radius), codes)
+    curved = circular_lbp(image + (image.astype(np.int32) ** 2 // 50).astype(np.int16), radius)
+    np.testing.assert_array_equal(curved & 0b01010101, codes & 0b01010101)
+
+
+def test_a_flat_image_has_every_bit_set():
+    assert (circular_lbp(np.full((9, 9), 77, np.uint8), 2) == 255).all()
+
+
+def test_elbp_holds_three_radii_of_the_image_and_of_its_gradient(image):
+    slopes = [ndimage.sobel(image.astype(float), axis, mode="nearest") for axis in (0, 1)]
+    magnitude = np.rint(np.hypot(*slopes)).astype(np.int16)
+    expected = [uniform_lbp(each, radius) for each in (image, magnitude) for radius in (1, 2, 3)]
+    assert np.mean(elbp.compute(image) != expected) < 0.001
+
+
+def test_gradient_features_of_known_images():
+    ramp = np.add.outer(3 * np.arange(20), 4 * np.arange(20)).astype(np.uint8)
+    assert (inside(gradient.compute(ramp), 1) == 6**2 + 8**2).all()
+    faint_step = np.repeat([[100] * 10 + [103] * 10], 20, axis=0).astype(np.uint8)
+    assert list(sobel.compute(faint_step)[5, 8:12]) == [0, 4 * 255, 4 * 255, 0]
+    edges = canny.compute(faint_step)
+    assert (edges[:, 9:11].sum(axis=1) == 1).all()
+    assert edges.sum() == 20

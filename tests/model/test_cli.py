@@ -1,0 +1,133 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from made_up import face, mean_error, model
+from PIL import Image
+
+from asmpipe.cli import main
+from asmpipe.data.formats.pts import read_pts
+
+
+@pytest.fixture
+def locate(tmp_path, monkeypatch):
+    """Runs the command beside `photos`: one face, two faces, a wall, and a file of notes."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "photos" / "Ünter").mkdir(parents=True)
+    Image.fromarray(face(20)[0]).save("photos/=one 顔.PNG", compress_level=0)
+    Image.fromarray(np.hstack([face(21)[0], face(22)[0]])).save("photos/Ünter/two.bmp")
+    Image.new("RGB", (200, 200), "grey").save("photos/wall.jpg")
+    (tmp_path / "photos" / "notes.txt").write_text("not an image")
+    model("lbp-divided").save("model.h5")
+    return lambda *more: main(["locate", "--model", "model.h5", "--min-face", "180", *more])
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def points(row):
+    return np.array([[row[f"x{i}"], row[f"y{i}"]] for i in range(68)], float)
+
+
+def test_csv_has_a_row_a_face_and_one_for_an_image_with_none(locate, capsys):
+    assert locate("photos") == 0
+    table = rows(capsys.readouterr().out)
+    assert [r["image"] for r in table] == ["'=one 顔.PNG", "wall.jpg", *["Ünter/two.bmp"] * 2]
+    assert mean_error(points(table[0]), face(20)[1]) < 6
+    assert table[1]["x0"] == table[1]["y67"] == ""
+
+
+def test_every_format_holds_the_points_of_the_python_call(locate, tmp_path):
+    for output in (["-o", "f.csv"], ["-o", "f.JSON"], ["-o", "out", "--format", "pts"]):
+        assert locate("photos", *output) == 0
+    expected = [f.points for f in model("lbp-divided").locate("photos/Ünter/two.bmp", min_face=180)]
+    as_json = json.loads((tmp_path / "f.JSON").read_bytes())
+    assert as_json[1] == {"image": "wall.jpg", "faces": []}
+    for found in (
+        [points(row) for row in rows((tmp_path / "f.csv").read_text("utf-8"))[2:]],
+        [one["points"] for one in as_json[2]["faces"]],
+        [read_pts(tmp_path / "out/Ünter" / name) for name in ("two.pts", "two.face2.pts")],
+    ):
+        np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_one_runs_csv_gives_the_next_its_boxes(locate, tmp_path):
+    locate("photos", "-o", "photos/first.csv")
+    assert locate("photos", "--boxes", "photos/first.csv", "-o", "second.csv", "--cores", "1") == 0
+    assert (tmp_path / "second.csv").read_bytes() == (tmp_path / "photos/first.csv").read_bytes()
+
+
+def test_an_unreadable_file_is_named_and_the_rest_are_written(locate, tmp_path, capsys):
+    (tmp_path / "photos/broken.jpg").write_bytes(b"\xff\xd8 no more")
+    assert locate("photos", "photos/absent.png", "-o", "f.csv") == 1
+    error = capsys.readouterr().err
+    assert "broken.jpg: cannot read" in error
+    assert "absent.png: cannot read" in error
+    assert len(rows((tmp_path / "f.csv").read_text("utf-8"))) == 4
+
+
+def test_overlays_replace_no_photo_and_are_not_read_back(locate, tmp_path, capsys):
+    Image.fromarray(face(23)[0]).save("photos/wall.png", compress_level=0)
+    before = (tmp_path / "photos/wall.jpg").read_bytes()
+    for _ in range(2):
+        assert locate("photos", "--overlay", "photos") == 0
+        assert len(rows(capsys.readouterr().out)) == 5
+    assert (tmp_path / "photos/wall.jpg").read_bytes() == before
+    drawn = np.asarray(Image.open("photos/wall.png.overlay.jpg")).astype(int)
+    y, x = np.nonzero(np.ptp(drawn, axis=2) > 80)
+    true = face(23)[1]
+    np.testing.assert_allclose([x.min(), y.max()], [true[:, 0].min(), true[:, 1].max()], atol=20)
+
+
+def test_annotations_are_replaced_only_on_request(locate, tmp_path, capsys):
+    truth = tmp_path / "photos/=one 顔.pts"
+    truth.write_text("1 1\n")
+    assert locate("photos", "--format", "pts", "-o", "photos") == 2
+    assert "--overwrite" in capsys.readouterr().err
+    assert truth.read_text() == "1 1\n"
+    assert locate("photos", "--format", "pts", "-o", "photos", "--overwrite") == 0
+    assert len(read_pts(truth)) == 68
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-o", "f.xlsx"], "name a .csv or .json"),
+        (["-o", "photos"], "is a folder"),
+        (["--format", "pts"], "needs --output"),
+        (["--format", "csv", "-o", "photos/wall.jpg"], "would replace"),
+        (["--boxes", "b.csv", "-o", "b.csv"], "would replace"),
+        (["--boxes", "b.csv"], "names none of the images"),
+        (["--detector", "hog"], "unknown detector"),
+        (["--model", "photos/notes.txt"], "not an asmpipe model"),
+    ],
+)
+def test_a_mistake_stops_the_command_before_any_work(locate, tmp_path, capsys, arguments, message):
+    (tmp_path / "b.csv").write_text("image,x,y,width,height\nwall.jpg,0,0,90,90\n")
+    assert locate("photos", *arguments) == 2
+    printed = capsys.readouterr()
+    assert message in printed.err
+    assert not printed.out
+
+
+@pytest.mark.usefixtures("locate")
+def test_info_says_that_a_demo_model_is_of_generated_faces(capsys):
+    assert main(["info", "model.h5"]) == 0
+    printed = capsys.readouterr().out
+    for fact in ("lbp-divided", "xm2vts68, 68 points", "generated faces", "24 faces", "n_s=3"):
+        assert fact in printed
+
+
+@pytest.mark.usefixtures("locate")
+def test_locating_imports_no_training_library():
+    script = (
+        "import sys; from asmpipe.cli import main; main(['locate', 'photos/wall.jpg']);"
+        "print({'sklearn', 'pandas', 'matplotlib', 'snakemake'} & set(sys.modules))"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stdout.splitlines()[-2:] == ["wall.jpg" + "," * 141, "set()"]
