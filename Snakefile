@@ -15,6 +15,11 @@ include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/report.smk"
 
 
+onstart:
+    with reported():
+        claim_results()
+
+
 rule all:
     default_target: True
     input:

@@ -1,7 +1,6 @@
 rule cache:
     """Store one feature's images at every level, for one shard."""
     input:
-        tracked_code=code("cache", lambda w: [f"asmpipe.features.{w.feature}"]),
         boxed=rules.start.output.boxed,
         pyramid=cached_pyramid,
     output:
@@ -13,10 +12,10 @@ rule cache:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("cache"),
-        runtime=minutes("cache"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="cache",
+        sources=sources("cache", feature_module),
         files=files,
         settings=settings(lambda w: {"feature": w.feature, "shard": plan(w).shard(w.shard)}),
     shell:

@@ -1,5 +1,6 @@
 import json
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
@@ -11,26 +12,37 @@ if (BASE / "src" / "asmpipe").is_dir():
 from asmpipe.detect.detectors import detector_module
 from asmpipe.errors import InputError
 from asmpipe.planning import resources as needs
+from asmpipe.planning import upkeep
 from asmpipe.planning.plan import plan_datasets
-from asmpipe.planning.sources import PACKAGE, source_files
+from asmpipe.planning.sources import PACKAGE, checksums
 
-try:
+
+@contextmanager
+def reported():
+    """Snakemake shows a WorkflowError without a traceback."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise WorkflowError(str(error)) from None
+
+
+with reported():
     PLANS = plan_datasets(config, BASE / "workflow/schemas/config.schema.yaml")
-except InputError as error:
-    raise WorkflowError(str(error)) from None
 
 OUT = Path(config["results"], "{dataset}").as_posix()
 WORK = OUT + "/work"
 LOGS = OUT + "/logs"
 ENVIRONMENT = str(BASE / "envs/asmpipe.yaml")
-SCRIPT = str(BASE / "workflow/scripts/job.py")
+SCRIPT = BASE / "workflow/scripts/job.py"
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = "python" if IN_CONDA else sys.executable
 
-# `tee` puts a failing job's cause on the terminal as well as in its log.
+# Each rule runs the stage of its own name. `tee` puts a failing job's cause on the terminal as
+# well as in its log, and a killed job cannot speak for itself.
 JOB = (
-    "{PYTHON:q} {SCRIPT:q} {PACKAGE:q} {params.stage} {threads} {params.files:q} "
-    "{params.settings:q} 2>&1 | tee {log:q}"
+    "({PYTHON:q} {SCRIPT:q} {PACKAGE:q} {rule} {threads} {params.files:q} {params.settings:q} || "
+    "{{ [ $? != 137 ] || echo 'asmpipe {rule}: killed. Is memory short?'; false; }}) 2>&1 | "
+    "tee {log:q}"
 )
 
 
@@ -39,6 +51,8 @@ wildcard_constraints:
     method=r"[a-z0-9][a-z0-9-]*",
     feature=r"[a-z0-9_]+",
     shard=r"\d+",
+    subjects=r"\d+",
+    batch=r"\d+",
 
 
 def plan(wildcards):
@@ -49,14 +63,44 @@ def method(wildcards):
     return plan(wildcards).methods[wildcards.method]
 
 
-def code(stage, loaded_by_name=lambda wildcards: []):
-    """The source that a job runs. Snakemake compares inputs this small by checksum."""
-    modules = ["asmpipe.stages.job", f"asmpipe.stages.{stage}"]
-    return lambda wildcards: [SCRIPT, *source_files(*modules, *loaded_by_name(wildcards))]
+def claim_results():
+    for name, each in PLANS.items():
+        upkeep.claim(Path(config["results"], name), each)
 
 
-def method_code(stage):
-    return code(stage, lambda wildcards: method(wildcards).modules)
+# Params
+
+
+def sources(stage, loaded_by_name=lambda wildcards: []):
+    """The checksums of the stage's source, with all that it imports or `loaded_by_name` adds."""
+    own = SCRIPT, "asmpipe.stages.job", f"asmpipe.stages.{stage}"
+    return lambda wildcards: checksums(*own, *loaded_by_name(wildcards))
+
+
+def method_modules(wildcards):
+    return method(wildcards).modules
+
+
+def every_method_module(wildcards):
+    return [module for each in plan(wildcards).methods.values() for module in each.modules]
+
+
+def feature_module(wildcards):
+    return [f"asmpipe.features.{wildcards.feature}"]
+
+
+def detector_sources(wildcards):
+    detector = plan(wildcards).detector
+    weights = [PACKAGE / "bundled/detector.h5"] if detector == "mct" else []
+    return [detector_module(detector), *weights]
+
+
+def scored_model_sources(wildcards):
+    return [*every_method_module(wildcards), plan(wildcards).scored_model]
+
+
+def report_sources(wildcards):
+    return [*every_method_module(wildcards), *sorted(PACKAGE.glob("report/templates/[!.]*[!~]"))]
 
 
 def settings(values):
@@ -67,11 +111,48 @@ def settings(values):
 def files(wildcards, input, output):
     """The stage's path arguments. Names that begin with `tracked` only order and rerun jobs."""
     named = {**dict(input.items()), **dict(output.items())}
-    return json.dumps({name: path for name, path in named.items() if not name.startswith("tracked")})
+    passed = {name: path for name, path in named.items() if not name.startswith("tracked")}
+    return json.dumps(passed)
+
+
+# Resources
+
+
+def memory(wildcards, attempt, rulename):
+    return attempt * needs.memory_mb(rulename, *sized(wildcards))
+
+
+def minutes(wildcards, attempt, rulename):
+    return attempt * needs.minutes(rulename, *sized(wildcards))
+
+
+def sized(wildcards):
+    return plan(wildcards), method(wildcards) if wildcards.get("method") else None
+
+
+# Inputs
+
+
+def history(wildcards):
+    return upkeep.history(Path(config["results"], wildcards.dataset))
+
+
+def rendered_faces(wildcards):
+    subjects, batches = plan(wildcards).entry.get("subjects"), range(plan(wildcards).batches)
+    return expand(rules.render.output.folder, subjects=subjects, batch=batches, **wildcards)
+
+
+def faces_to_split(wildcards):
+    checked = rules.match_scheme if plan(wildcards).scored_model else rules.ingest
+    return expand(checked.output.faces, **wildcards)[0]
 
 
 def shards(pattern):
     return lambda wildcards: expand(pattern, shard=range(plan(wildcards).shards), **wildcards)
+
+
+def if_detected(paths):
+    return lambda wildcards: paths(wildcards) if plan(wildcards).start == "detected" else []
 
 
 def cached(split):
@@ -85,37 +166,10 @@ def cached(split):
     )
 
 
-def memory(stage):
-    return lambda wildcards, attempt: attempt * needs.memory_mb(stage, *sized(wildcards))
-
-
-def minutes(stage):
-    return lambda wildcards, attempt: attempt * needs.minutes(stage, *sized(wildcards))
-
-
-def sized(wildcards):
-    return plan(wildcards), method(wildcards) if wildcards.get("method") else None
-
-
-def rendered_faces(wildcards):
-    if plan(wildcards).entry["kind"] != "demo":
-        return []
-    count = plan(wildcards).shards
-    return expand(rules.render.output.folder, count=count, shard=range(count), **wildcards)
-
-
-def if_detected(paths):
-    return lambda wildcards: paths(wildcards) if plan(wildcards).start == "detected" else []
-
-
 def cached_pyramid(wildcards):
     if wildcards.feature == "pyramid":
         return []
     return expand(rules.cache.output, **{**wildcards, "feature": "pyramid"})
-
-
-def detector_weights(wildcards):
-    return [PACKAGE / "bundled/detector.h5"] if plan(wildcards).detector == "mct" else []
 
 
 def tuned_model(wildcards):

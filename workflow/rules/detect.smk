@@ -1,8 +1,6 @@
 rule detect:
     """Find the faces in one shard of the images."""
     input:
-        tracked_code=code("detect", lambda w: [detector_module(plan(w).detector)]),
-        tracked_weights=detector_weights,
         faces=rules.split.output.faces,
     output:
         detections=WORK + "/detections-{shard}.json",
@@ -12,12 +10,18 @@ rule detect:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("detect"),
-        runtime=minutes("detect"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="detect",
+        sources=sources("detect", detector_sources),
         files=files,
-        settings=settings(lambda w: {"detector": plan(w).detector, "min_face": config["min_face"], "shard": plan(w).shard(w.shard)}),
+        settings=settings(
+            lambda w: {
+                "detector": plan(w).detector,
+                "min_face": config["min_face"],
+                "shard": plan(w).shard(w.shard),
+            }
+        ),
     shell:
         JOB
 
@@ -25,7 +29,6 @@ rule detect:
 rule frame:
     """Learn how the detector frames the training faces."""
     input:
-        tracked_code=code("frame"),
         faces=rules.split.output.faces,
         detections=shards(rules.detect.output.detections),
     output:
@@ -37,10 +40,10 @@ rule frame:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("frame"),
-        runtime=minutes("frame"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="frame",
+        sources=sources("frame"),
         files=files,
         settings=settings(lambda w: {"start": plan(w).start}),
     shell:
@@ -50,7 +53,6 @@ rule frame:
 rule start:
     """Give each face its box: the given one, or the detector's."""
     input:
-        tracked_code=code("start"),
         faces=rules.split.output.faces,
         framing=if_detected(lambda w: expand(rules.frame.output.framing, **w)),
         detections=if_detected(shards(rules.detect.output.detections)),
@@ -63,10 +65,10 @@ rule start:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("start"),
-        runtime=minutes("start"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="start",
+        sources=sources("start"),
         files=files,
         settings=settings(lambda w: {}),
     shell:
@@ -76,7 +78,6 @@ rule start:
 rule train_detector:
     """Train the census-transform detector. Only `make bundle`, or its output's name, asks for it."""
     input:
-        tracked_code=code("train_detector"),
         faces=rules.split.output.faces,
     output:
         weights=OUT + "/detector.h5",
@@ -86,11 +87,13 @@ rule train_detector:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("train_detector"),
-        runtime=minutes("train_detector"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="train_detector",
+        sources=sources("train_detector"),
         files=files,
-        settings=settings(lambda w: {"settings": config["detector_training"], "seed": config["seed"]}),
+        settings=settings(
+            lambda w: {"settings": config["detector_training"], "seed": config["seed"]}
+        ),
     shell:
         JOB

@@ -1,7 +1,6 @@
 rule evaluate:
     """Fit and time one shard of the evaluation, test and darkened sets."""
     input:
-        tracked_code=method_code("evaluate"),
         faces=rules.split.output.faces,
         tuned=tuned_model,
         detections=rules.detect.output.detections,
@@ -14,10 +13,10 @@ rule evaluate:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("evaluate"),
-        runtime=minutes("evaluate"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="evaluate",
+        sources=sources("evaluate", method_modules),
         files=files,
         settings=settings(lambda w: {"start": plan(w).start, "shard": plan(w).shard(w.shard)}),
     shell:
@@ -27,7 +26,6 @@ rule evaluate:
 rule baseline:
     """Place the start shape in each box."""
     input:
-        tracked_code=code("baseline"),
         boxed=rules.start.output.boxed,
         detections=shards(rules.detect.output.detections),
         framing=rules.frame.output.framing,
@@ -40,10 +38,10 @@ rule baseline:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("baseline"),
-        runtime=minutes("baseline"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="baseline",
+        sources=sources("baseline"),
         files=files,
         settings=settings(lambda w: {"start": plan(w).start}),
     shell:
@@ -53,13 +51,15 @@ rule baseline:
 rule publish:
     """Write a method's predictions, and its model with the measured errors."""
     input:
-        tracked_code=method_code("publish"),
         faces=rules.split.output.faces,
         tuned=tuned_model,
         fits=shards(rules.evaluate.output.fits),
     output:
         model=OUT + "/models/{method}.h5",
-        predictions=[OUT + f"/predictions/{{method}}/{split}.csv" for split in ("evaluation", "test", "darkened")],
+        predictions=[
+            OUT + f"/predictions/{{method}}/{split}.csv"
+            for split in ("evaluation", "test", "darkened")
+        ],
         end_to_end=directory(OUT + "/predictions/{method}/detected"),
     log:
         LOGS + "/{method}/publish.log",
@@ -68,10 +68,10 @@ rule publish:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("publish"),
-        runtime=minutes("publish"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="publish",
+        sources=sources("publish", method_modules),
         files=files,
         settings=settings(lambda w: {"start": plan(w).start}),
     shell:

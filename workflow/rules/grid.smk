@@ -1,7 +1,6 @@
 rule grid:
     """Fit one shard of the evaluation set with every cell of the method's grid."""
     input:
-        tracked_code=method_code("grid"),
         boxed=rules.start.output.boxed,
         cache=cached("evaluation"),
         trained=rules.train.output.trained,
@@ -13,12 +12,14 @@ rule grid:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("grid"),
-        runtime=minutes("grid"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="grid",
+        sources=sources("grid", method_modules),
         files=files,
-        settings=settings(lambda w: {"searches": method(w).searches, "shard": plan(w).shard(w.shard)}),
+        settings=settings(
+            lambda w: {"searches": method(w).searches, "shard": plan(w).shard(w.shard)}
+        ),
     shell:
         JOB
 
@@ -26,7 +27,6 @@ rule grid:
 rule tune:
     """Keep the cell with the lowest median MSE, and calibrate any confidence."""
     input:
-        tracked_code=method_code("tune"),
         boxed=rules.start.output.boxed,
         cache=cached("evaluation"),
         trained=rules.train.output.trained,
@@ -42,11 +42,17 @@ rule tune:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("tune"),
-        runtime=minutes("tune"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="tune",
+        sources=sources("tune", method_modules),
         files=files,
-        settings=settings(lambda w: {"name": w.method, "detector": plan(w).detector, "training": plan(w).training_record(config["seed"])}),
+        settings=settings(
+            lambda w: {
+                "name": w.method,
+                "detector": plan(w).detector,
+                "training": plan(w).training_record(config["seed"]),
+            }
+        ),
     shell:
         JOB

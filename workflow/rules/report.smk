@@ -1,15 +1,15 @@
 rule report:
     """Write the page, its tables and its figures."""
     input:
-        tracked_code=code("report", lambda w: [m for each in plan(w).methods.values() for m in each.modules]),
-        tracked_templates=sorted(p for p in (PACKAGE / "report").rglob("*") if p.suffix in (".html", ".css", ".jinja", ".j2", ".tex")),
         tracked_faces=rules.split.output,
         tracked_baseline=rules.baseline.output.fits,
         tracked_methods=method_outputs,
     output:
         record=OUT + "/run.json",
         tracked_page=report(OUT + "/report.html", category="{dataset}", labels={"file": "report"}),
-        tracked_summary=report(OUT + "/summary.csv", category="{dataset}", labels={"file": "summary"}),
+        tracked_summary=report(
+            OUT + "/summary.csv", category="{dataset}", labels={"file": "summary"}
+        ),
         tracked_text=OUT + "/summary.txt",
         tracked_tables=directory(OUT + "/tables"),
         tracked_figures=directory(OUT + "/figures"),
@@ -19,10 +19,10 @@ rule report:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("report"),
-        runtime=minutes("report"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="report",
+        sources=sources("report", report_sources),
         files=files,
         settings=settings(lambda w: plan(w).report_record(config)),
     shell:

@@ -1,8 +1,7 @@
 rule split:
     """Assign the faces to train, evaluation, test and darkened, by the dataset's protocol."""
     input:
-        tracked_code=code("split"),
-        ingested=rules.ingest.output.faces,
+        ingested=faces_to_split,
     output:
         faces=WORK + "/faces.h5",
         table=OUT + "/splits.csv",
@@ -13,10 +12,10 @@ rule split:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("split"),
-        runtime=minutes("split"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="split",
+        sources=sources("split"),
         files=files,
         settings=settings(lambda w: {"entry": plan(w).entry, "seed": config["seed"]}),
     shell:

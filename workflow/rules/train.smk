@@ -1,7 +1,6 @@
 rule train:
     """Train one method at every level, whatever its grid asks for."""
     input:
-        tracked_code=method_code("train"),
         boxed=rules.start.output.boxed,
         cache=cached("train"),
     output:
@@ -12,11 +11,17 @@ rule train:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("train"),
-        runtime=minutes("train"),
+        mem_mb=memory,
+        runtime=minutes,
     params:
-        stage="train",
+        sources=sources("train", method_modules),
         files=files,
-        settings=settings(lambda w: {"method": method(w).base, "settings": method(w).settings, "seed": config["seed"]}),
+        settings=settings(
+            lambda w: {
+                "method": method(w).base,
+                "settings": method(w).settings,
+                "seed": config["seed"],
+            }
+        ),
     shell:
         JOB

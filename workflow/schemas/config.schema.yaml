@@ -74,4 +74,15 @@ properties:
         datasets: { type: array, items: { type: string } }
         train: { type: object }
         search: { type: object }
-  detector_training: { type: object }
+  detector_training:
+    type: object
+    additionalProperties: false
+    properties:
+      examples: { type: integer, minimum: 1000, maximum: 2000000 }
+      stages: { type: integer, minimum: 1, maximum: 9 }
+      stage_loss: { type: number, minimum: 0, maximum: 0.2 }
+      verifier_tables: { type: integer, minimum: 1, maximum: 1568 }
+      tilt: { type: number, minimum: 0, maximum: 30 }
+      shadow_share: { type: number, minimum: 0, maximum: 1 }
+      false_proposals: { type: number, exclusiveMinimum: 0 }
+      false_certain: { type: number, exclusiveMinimum: 0 }

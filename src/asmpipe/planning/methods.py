@@ -10,7 +10,7 @@ from asmpipe.methods.base import make_method, make_search, method_class, module_
 from asmpipe.planning.schema import check, settings_schema
 from asmpipe.planning.sources import module_file
 
-MAX_CELLS = 1000
+MAX_CELLS = 500  # the grid reaches a job as one argument, and Linux allows that 128 KB
 
 
 @dataclass(frozen=True)

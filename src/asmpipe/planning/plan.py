@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from asmpipe.data.files import located
 from asmpipe.data.inventory import Inventory, take_inventory
 from asmpipe.detect.detectors import DETECTORS
 from asmpipe.errors import InputError
@@ -17,6 +18,8 @@ from asmpipe.planning.schema import check
 
 DEMO_IMAGES = 12  # a subject
 DEMO_IMAGE_BYTES = 720 * 576 * 3
+# The subjects that one job draws. It names their folders, so it must not follow `shard_size`.
+DEMO_BATCH = 8
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,17 @@ class DatasetPlan:
     methods: Mapping[str, MethodPlan]
     scored_model: Path | None  # set where the dataset trains nothing
 
+    @property
+    def batches(self) -> int:
+        """The jobs that draw the faces: none for a real dataset."""
+        return math.ceil(self.entry.get("subjects", 0) / DEMO_BATCH)
+
     def shard(self, index: str) -> list[int]:
         return [int(index), self.shards]
 
     def ingest_settings(self, config: Mapping[str, Any]) -> dict[str, Any]:
         """The results may lie inside a user's folder, and the demo's faces lie inside them."""
-        data, results = (str(Path(config[key]).absolute()) for key in ("data", "results"))
+        data, results = (str(located(Path(), config[key])) for key in ("data", "results"))
         if self.entry["kind"] == "demo":
             return {"entry": self.entry, "data": results, "ignore": []}
         return {"entry": self.entry, "data": data, "ignore": [results]}
@@ -67,6 +75,11 @@ class DatasetPlan:
 def plan_datasets(config: dict[str, Any], schema: Path) -> dict[str, DatasetPlan]:
     """Check the config and that the data is there, before any job starts."""
     check(config, yaml.load(schema.read_bytes(), yaml.CSafeLoader))
+    training = config["detector_training"]
+    if training["false_certain"] > training["false_proposals"]:
+        raise InputError("config: detector_training.false_certain: is above false_proposals")
+    # A shell leaves the ~ of `results=~/runs` to the program.
+    config["results"] = str(Path(config["results"]).expanduser())
     names = [config["dataset"]] if isinstance(config["dataset"], str) else config["dataset"]
     return {name: _plan_dataset(config, name) for name in names}
 
@@ -77,31 +90,37 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
         raise InputError(f"config: dataset: no {name!r} under `datasets`. Choose from {known}")
     entry = dict(config["datasets"][name])
     own = {key: entry.pop(key, None) for key in ("start", "detector")}
-    results, generated = Path(config["results"]), entry["kind"] == "demo"
-    if generated:
+    if entry["kind"] == "demo":
+        # Named for the size, so that faces left by another size are not read.
+        entry["root"] = f"{name}/faces/{entry['subjects']}-subjects"
         images = entry["subjects"] * DEMO_IMAGES
         inventory = Inventory("", images, images * DEMO_IMAGE_BYTES, has_boxes=False)
     else:
-        inventory = take_inventory(name, entry, Path(config["data"]), [results.absolute()])
+        data, results = (located(Path(), config[key]) for key in ("data", "results"))
+        inventory = take_inventory(name, entry, data, [results])
     shards = math.ceil(inventory.images / config["shard_size"])
-    if generated:
-        # Named for the count, so that shards left by another size are not read.
-        entry["root"] = f"{name}/faces/in-{shards}-shards"
 
     start = config["start"] or own["start"] or ("given" if inventory.has_boxes else "detected")
     if start == "given" and not inventory.has_boxes:
         raise InputError(f"config: start: `given` needs a boxes.csv, and dataset {name} has none")
-    detector = config["detector"] or own["detector"] or DETECTORS[0]
+    detector = config["detector"] or own["detector"]
 
     if entry["kind"] == "bioid" or entry.get("model"):
-        path = Path(entry.get("model") or BUNDLED_MODEL)
+        path = Path(entry.get("model") or BUNDLED_MODEL).expanduser()
         model = load_model(path)
+        if start == "detected" and model.detector is None:
+            raise InputError(
+                f"dataset {name}: {path} needs boxes, since no detector found its training "
+                "objects. Add a boxes.csv, and leave `start` at `given`"
+            )
+        detector = detector or model.detector or DETECTORS[0]
         header = model.header()
         scored = MethodPlan(
             model.method_name, header["settings"], [header["search"]], model.method.features
         )
         methods = {model.name: scored}
         return DatasetPlan(name, entry, inventory, shards, start, detector, methods, path)
+    detector = detector or DETECTORS[0]
     methods = {m: plan_method(config["method_settings"], m) for m in method_names(config, name)}
     return DatasetPlan(name, entry, inventory, shards, start, detector, methods, None)
 

@@ -24,6 +24,7 @@ class Cost(NamedTuple):
 COSTS = {
     "render": Cost(0, 0.3, sharded=True),
     "ingest": Cost(0.02, 0.03),
+    "match_scheme": Cost(0.02, 0.002),
     "split": Cost(0.02, 0.002),
     "detect": Cost(0.01, 0.6, sharded=True),
     "frame": Cost(0.02, 0.002),

@@ -1,13 +1,32 @@
-"""The source files that a job runs. Rules list them as inputs, so an edit reruns just those."""
+"""The source files that a job runs. Rules track their content, so an edit reruns just those."""
 
 import ast
+import hashlib
 from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
 
-def source_files(*modules: str) -> list[str]:
+@cache
+def checksums(*sources: str | Path) -> str:
+    """A line for each file behind these sources: modules by name, and other files by path.
+
+    Snakemake reads an input only once it is newer than the output, and only up to 1 MB. As a
+    param, this also shows a file that was put back from a backup, and large weights.
+    """
+    files = _source_files([source for source in sources if isinstance(source, str)])
+    files += [source for source in sources if isinstance(source, Path)]
+    return "\n".join(map(_checksum, files))
+
+
+@cache
+def _checksum(file: Path) -> str:
+    name = file.relative_to(PACKAGE) if file.is_relative_to(PACKAGE) else file.name
+    return f"{hashlib.sha256(file.read_bytes()).hexdigest()[:12]} {name}"
+
+
+def _source_files(modules: list[str]) -> list[Path]:
     """The files of these modules, and of all that they import from the package."""
     files: set[Path] = set()
     waiting = list(modules)
@@ -16,7 +35,7 @@ def source_files(*modules: str) -> list[str]:
         if (file := module_file(module)) and file not in files:
             files.add(file)
             waiting += [module.rpartition(".")[0], *_imports(file)]
-    return sorted(map(str, files))
+    return sorted(files)
 
 
 @cache

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from asmpipe.data.faces import Dataset
 from asmpipe.errors import InputError
 from asmpipe.evaluation.matching import Framing
@@ -10,10 +12,13 @@ from asmpipe.stages.stored_detections import read_detections
 
 def run(faces: Path, detections: list[Path], framing: Path, start: str) -> None:
     dataset, found = Dataset.load(faces), read_detections(detections)
-    rows = dataset.rows("train")
+    # Where a model is only scored, the framing serves to tell which box is on which face.
+    rows = dataset.rows("train") or [
+        row for row in dataset.rows("test") if not np.isnan(dataset.faces[row].points).all()
+    ]
     training = [dataset.faces[row] for row in rows]
     learned = Framing.learn(training, [found[row] for row in rows], given=start == "given")
-    if rows and start == "detected" and learned.around_points is None:
+    if dataset.rows("train") and start == "detected" and learned.around_points is None:
         raise InputError(
             "the detector finds few of the annotated faces. For faces smaller than a sixteenth of "
             "the image, set min_face. For other objects, add a boxes.csv with the columns "
