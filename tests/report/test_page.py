@@ -136,7 +136,7 @@ def test_our_tables_stand_beside_the_published_ones(whole):
 def test_the_ablation_the_safer_cell_and_the_calibration(whole):
     tables = whole[1] / "tables"
     ablation = rows(tables / "variants.csv")[2]
-    assert (ablation["method"], ablation["differs_in"]) == ("asm-svm-no-canny", "canny = False")
+    assert (ablation["method"], ablation["differs_in"]) == ("asm-svm-no-canny", "canny=false")
     without, base = (
         float(summary_row(whole[1], method, "test")["mean_error_px"])
         for method in ("asm-svm-no-canny", "asm-svm")
@@ -144,9 +144,17 @@ def test_the_ablation_the_safer_cell_and_the_calibration(whole):
     assert float(ablation["test_change"]) == pytest.approx(without - base, abs=1e-5)
     assert float(ablation["test_change_low"]) > 0
     chosen = {row["method"]: row["fewer_failures"] for row in rows(tables / "chosen_settings.csv")}
-    assert (chosen["asm"], chosen["cascade"]) == ("L = 0, n_s = 4, with 2.0%", "none")
+    assert (chosen["asm"], chosen["cascade"]) == ("L=0, n_s=4, with 2.0%", "none")
     for row in rows(tables / "confidence.csv"):
         assert float(row["expected_error_px"]) == pytest.approx(float(row["mean_error_px"]))
+
+
+def test_detection_lists_the_methods_that_differ_from_the_detector(whole):
+    found = rows(whole[1] / "tables/detection.csv")
+    assert {row["method"]: row["detected_darkened_found"] for row in found} == {
+        "asm": "0.875",
+        "start shape": "1.0",
+    }
 
 
 def test_each_method_keeps_its_colour(whole):

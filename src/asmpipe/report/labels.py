@@ -1,5 +1,6 @@
 """Words for measures, splits and starts, and for where a result comes from."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -115,7 +116,8 @@ def origin(run: Run, splits: Iterable[str], starts: Sequence[str] = ()) -> Origi
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {value}" for key, value in settings.items())
+    """With values as config.yaml spells them."""
+    return ", ".join(f"{key}={json.dumps(value, default=dict)}" for key, value in settings.items())
 
 
 def listing(words: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """Sheets of faces with their fits drawn on them."""
 
+import colorsys
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,8 @@ from pathlib import Path
 import cv2
 import matplotlib as mpl
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from matplotlib.colors import to_rgb
+from PIL import Image, ImageDraw, ImageFont
 
 from asmpipe.arrays import Array
 from asmpipe.report.blocks import Picture
@@ -29,6 +31,11 @@ class Tile:
 
 
 MISSED = Tile(np.full((TILE, TILE, 3), 240, np.uint8), "Missed")
+
+
+def _brightened(colour: str) -> list[int]:
+    hue, _, saturation = colorsys.rgb_to_hls(*to_rgb(colour))
+    return [round(255 * part) for part in colorsys.hls_to_rgb(hue, 0.75, min(2 * saturation, 1))]
 
 
 def face_tile(
@@ -57,9 +64,8 @@ def face_tile(
     if np.isfinite(found).all():
         lines = [contour for contour in scheme.contours if len(contour.points) > 1]
         loose = sorted(set(range(scheme.size)).difference(*(line.points for line in lines)))
-        # The method's hue at full brightness and edged in black, to show on any face.
-        hue = np.array(ImageColor.getrgb(colour))
-        for shade, thickness in ((BLACK, 4), ((255 * hue // hue.max()).tolist(), 2)):
+        # Bright and edged in black, to show on any face.
+        for shade, thickness in ((BLACK, 4), (_brightened(colour), 2)):
             for line in lines:
                 cv2.polylines(
                     pixels, [placed(found[list(line.points)])], line.closed, shade, thickness

@@ -1,7 +1,7 @@
 """The kinds of plot that several sections use."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -31,10 +31,6 @@ def curves_on(summary: Summary, split: str) -> dict[str, Measures]:
     return {method: found for method, found in summary.on(split).items() if method in wanted}
 
 
-def legend(summary: Summary, methods: Iterable[str]) -> dict[str, dict[str, Any]]:
-    return {method: line_style(summary, method) for method in methods}
-
-
 def bar_chart(summary: Summary, methods: Sequence[str], panels: Sequence[Bars]) -> Canvas:
     """A bar a method in each panel. Panels of one measure share their scale."""
     canvas = Canvas(0.9 + 0.24 * len(methods))
@@ -43,7 +39,7 @@ def bar_chart(summary: Summary, methods: Sequence[str], panels: Sequence[Bars]) 
     for place, panel in enumerate(panels):
         title = split_name(summary.run, panel.split).capitalize()
         heading = quantities(summary.run)[panel.measure].heading
-        if text_width([heading]) > step:
+        if len(panels) > 2:
             heading = heading.replace(" (", "\n(")
         axes = canvas.panel(left + place * step, left + (place + 1) * step - 0.35, title, heading)
         alike = [other for other in panels if other.measure == panel.measure]
@@ -56,7 +52,14 @@ def bar_chart(summary: Summary, methods: Sequence[str], panels: Sequence[Bars]) 
 def _name_rows(axes: Axes, methods: Sequence[str]) -> None:
     for row, method in enumerate(methods):
         place = axes.get_yaxis_transform()
-        axes.text(-0.02, row, short(method), transform=place, ha="right", va="center")
+        axes.text(
+            -0.012 / axes.get_position().width,
+            row,
+            short(method),
+            transform=place,
+            ha="right",
+            va="center",
+        )
 
 
 def _draw_bars(
@@ -92,30 +95,44 @@ def _draw_bars(
 
 
 def histogram_chart(summary: Summary, split: str, eyes: bool) -> Canvas:
-    """Point or eye errors: a line a method up to 14 px, and a bar for the failures beyond."""
+    """A row a method: its point or eye errors up to 14 px, and a bar for the failures beyond."""
     measured = curves_on(summary, split)
-    canvas = Canvas(max(3.3, 0.9 + 0.22 * len(measured)), legend(summary, measured))
-    points = "eyes" if eyes else "points"
-    title = split_name(summary.run, split).capitalize()
-    names = text_width([short(method) for method in measured])
-    lines = canvas.panel(
-        0.65, 6.9 - names, title, "Distance from the target (px)", f"Share of {points} (% per px)"
+    methods = list(measured)
+    shares = {
+        method: 100 * error_histogram(found.eye_errors if eyes else found.point_errors)[:-1]
+        for method, found in measured.items()
+    }
+    peak = max(np.ceil(np.max(list(shares.values()))), 1)
+    canvas = Canvas(1.0 + 0.42 * len(methods))
+    axes = canvas.panel(
+        0.2 + text_width([short(method) for method in methods]),
+        6.9,
+        f"{split_name(summary.run, split).capitalize()}: share of"
+        f" {'eyes' if eyes else 'points'}, from 0 to {peak:.0f}% in each row",
+        "Distance from the target (px)",
     )
-    for method, measures in measured.items():
-        shares = 100 * error_histogram(measures.eye_errors if eyes else measures.point_errors)
-        lines.plot(np.arange(0.5, FAILED_POINT_PX), shares[:-1], **line_style(summary, method))
-    lines.set(xlim=(0, FAILED_POINT_PX), ylim=(0, None), xticks=range(0, 15, 2))
-    lines.grid(axis="y")
+    edges = np.arange(FAILED_POINT_PX + 1)
+    for row, method in enumerate(methods):
+        floor, scale = row + 0.4, 0.9 / peak
+        tops = floor - scale * shares[method]
+        axes.stairs(tops, edges, baseline=floor, fill=True, lw=0, **bar_style(summary, method))
+        if START_SHAPE in shares:
+            axes.stairs(
+                floor - scale * shares[START_SHAPE], edges, baseline=None, color=INK, lw=0.7
+            )
+    axes.set(xlim=(0, FAILED_POINT_PX), xticks=edges[::2])
+    axes.set(ylim=(len(methods) - 0.4, -0.6), yticks=[])
+    axes.grid(axis="x")
+    _name_rows(axes, methods)
     failures = Bars(split, "failed_eye_points" if eyes else "failed_points")
-    bars = canvas.panel(7.2, 9.8, "Failures", quantities(summary.run)[failures.measure].heading)
-    _draw_bars(bars, summary, list(measured), failures, [failures], 2.6)
-    _name_rows(bars, list(measured))
+    bars = canvas.panel(7.3, 9.8, "Failures", quantities(summary.run)[failures.measure].heading)
+    _draw_bars(bars, summary, methods, failures, [failures], 2.5)
     return canvas
 
 
 def cumulative_picture(summary: Summary, methods: Sequence[str], name: str, title: str) -> Picture:
     splits = [split for split in ("test", "darkened") if summary.on(split)]
-    canvas = Canvas(3.5, legend(summary, methods))
+    canvas = Canvas(3.5, {method: line_style(summary, method) for method in methods})
     step = WIDTH / len(splits)
     limits = np.linspace(0, CURVE_LIMIT_PERCENT, 201)
     for place, split in enumerate(splits):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from asmpipe.evaluation.claims import Claim, Comparison
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Section
-from asmpipe.report.labels import Quantity, counted, listing, origin, quantities, split_name
+from asmpipe.report.labels import Quantity, listing, origin, quantities, split_name
 from asmpipe.report.tables import Column, Table, text_column
 
 
@@ -26,7 +26,9 @@ def claims_section(summary: Summary, claims: Sequence[Claim]) -> Section:
                 text_column("paper", (claim.paper for claim in claims)),
                 text_column("claim", (claim.text for claim in claims)),
                 text_column("verdict", (claim.verdict for claim in claims)),
-                text_column("evidence", (_evidence(summary, claim) for claim in claims)),
+                text_column(
+                    "evidence", (_evidence(summary, claim) for claim in claims), "Comparisons"
+                ),
             ],
         )
     ]
@@ -74,7 +76,7 @@ def _evidence(summary: Summary, claim: Claim) -> str:
         for s, word in ((-1, "for"), (1, "against"), (0, "unclear"))
         if signs[s]
     ]
-    text = f"{counted(len(claim.comparisons), 'comparison')}: {', '.join(tally)}."
+    text = f"{', '.join(tally)}."
     against = [c for c in claim.comparisons if c.difference.sign > 0]
     if against:
         first = against[0].expected

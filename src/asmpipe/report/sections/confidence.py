@@ -7,7 +7,7 @@ import numpy as np
 
 from asmpipe.arrays import Array
 from asmpipe.evaluation.measures import Measures
-from asmpipe.evaluation.statistics import roc_curve
+from asmpipe.evaluation.statistics import MIN_SUBJECTS, roc_curve
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Picture, Section
 from asmpipe.report.canvas import FAINT, Canvas
@@ -89,7 +89,8 @@ def _table(summary: Summary, rows: list[Judged]) -> Table:
         "confidence",
         "How well the score picks out failed fits",
         "The ROC area is the chance that a good fit scores above a failed one: 0.5 is a guess, and"
-        " 1 is perfect. It needs fits of both kinds. A missed face has no score.",
+        " 1 is perfect. It needs fits of both kinds, and its interval needs each from"
+        f" {MIN_SUBJECTS} subjects. A missed face has no score.",
         origin(run, rows[-1].splits),
         [
             text_column("method", (row.method for row in rows)),

@@ -13,19 +13,23 @@ def detection_section(summary: Summary) -> Section:
     if not splits:
         return Section("Detection", [])
     methods = [m for m in (*run.methods, START_SHAPE) if summary.get(m, splits[0], "detected")]
+    found = {
+        m: [summary.measures[m, "detected", s].found.tolist() for s in splits] for m in methods
+    }
+    distinct = [m for m in methods if m == START_SHAPE or found[m] != found.get(START_SHAPE)]
     rates = Table(
         "detection",
         f"Faces found by {run.detector}",
-        "The start shape, and each method with no confidence, takes the boxes that pass the"
-        " detector's strict threshold. A method with a confidence judges every proposal itself.",
+        "The start shape takes the boxes that pass the detector's strict threshold, and a method"
+        " with no row found the same faces. A method with a confidence judges every proposal.",
         origin(run, splits, ["detected"]),
         [
-            text_column("method", methods),
+            text_column("method", distinct),
             *(
                 column
                 for split in splits
                 for column in measure_columns(
-                    summary, methods, split, ["found", "faces"], "detected"
+                    summary, distinct, split, ["found", "faces"], "detected"
                 )
             ),
         ],

@@ -174,7 +174,7 @@ def _draw_grid(
         place = left - 0.06, top + (row + 0.6) * CELL_HEIGHT
         axes.text(*place, short(label, 60), ha="right", size=8)
     for rank, (cell, (row, column)) in enumerate(zip(grid, layout.places, strict=True)):
-        depth = 0.55 * (1 - rank / len(grid)) ** 2
+        depth = 0.55 * np.mean([cell.median_mse <= other.median_mse for other in grid]) ** 2
         face = tuple(1 - depth * (1 - np.array(to_rgb(shade))))
         corner = left + column * CELL_WIDTH, top + row * CELL_HEIGHT
         frame = (

@@ -30,7 +30,8 @@ def overview_picture(summary: Summary) -> Picture | None:
     return bar_chart(summary, ranked(summary), panels).picture(
         "overview",
         "Error of every method",
-        "In the order of the evaluation set. The start shape is the mean shape placed in the box.",
+        "In the order of the evaluation set. The start shape is the mean shape placed in the box."
+        " Overlapping intervals can hide a difference that the paired comparisons show.",
         origin(summary.run, [panel.split for panel in panels]),
     )
 

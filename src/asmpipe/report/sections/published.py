@@ -80,7 +80,7 @@ def _le_vo(summary: Summary) -> Table:
     ]
     methods, blanks = [*LE_VO_METHODS, *beside], [None] * len(beside)
     comparable = {
-        "imm-random": "This run splits IMM by image, as the paper does, and has its 58 points.",
+        "imm-random": "This run splits IMM by image as they do, but has IMM's own 58 points.",
         "caltech": "This run splits Caltech as the paper does, by image, but has your own points.",
     }.get(run.kind, "This run has other faces or another split, so compare the order alone.")
     return Table(
