@@ -136,7 +136,8 @@ method_settings:
       furthest_negative: 8.0
     search:
       <<: *le_vo_search
-      n_s: [3, 5, 7, 11]
+      L: 2 # the paper's three levels
+      n_s: [7, 9, 11] # from the paper's 15 px window upwards
       shrink_window: true
 
   cascade:
@@ -166,14 +167,12 @@ method_settings:
   asm-svm-no-sobel: { base: asm-svm, datasets: [imm-random], train: { sobel: false } }
   asm-svm-no-canny: { base: asm-svm, datasets: [imm-random], train: { canny: false } }
   asm-svm-no-svm: { base: asm-svm, datasets: [imm-random], train: { svm: false } }
-  asm-svm-no-shrink:
-    base: asm-svm
-    datasets: [imm-random]
-    search: { shrink_window: false, n_s: [2, 3, 5, 7] }
+  asm-svm-no-shrink: { base: asm-svm, datasets: [imm-random], search: { shrink_window: false } }
   asm-svm-short-profile: # the other reading of their section 3.4
     base: asm-svm-no-shrink
     datasets: [imm-random]
     train: { shrink_descriptor: true }
+    search: { n_s: [2, 3, 5, 7] }
 
 # Training of the census-transform detector on 300w. See docs/detectors.md.
 detector_training:

@@ -1,0 +1,34 @@
+"""python -m benchmarks DATA [--only SUITE ...]: prints the tables of docs/benchmarks.md."""
+
+import argparse
+import os
+import platform
+from importlib import import_module
+from pathlib import Path
+
+from asmpipe.stages.job import THREAD_LIMITS
+
+SUITES = "workflow", "search", "cascade", "detection", "interfaces", "formats", "scale"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    add("data", type=Path, help="the folder that holds imm, 300w and samples")
+    add("--only", nargs="+", choices=SUITES, default=SUITES)
+    add("--scratch", type=Path, default="results/benchmarks", help="needs 10 GB")
+    add("--peers", type=Path, default="benchmarks/.peers", help="for the peers' environments")
+    add("--dlib-model", type=Path, default="/usr/share/dlib/shape_predictor_68_face_landmarks.dat")
+    options = vars(parser.parse_args())
+    suites = options.pop("only")
+    # Before any library loads, here or in a peer.
+    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
+    bench = import_module("benchmarks.bench").Bench(**{k: v.absolute() for k, v in options.items()})
+    bench.scratch.mkdir(parents=True, exist_ok=True)
+    print(f"Python {platform.python_version()} on {os.cpu_count()} {platform.machine()} cores")
+    for suite in suites:
+        import_module(f"benchmarks.{suite}").run(bench)
+
+
+if __name__ == "__main__":
+    main()

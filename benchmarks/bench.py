@@ -1,0 +1,96 @@
+"""What the suites share: the folders, runs of the workflow, and the way that tables print."""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from asmpipe.arrays import Array, Box
+from asmpipe.data.faces import Dataset
+from asmpipe.data.relight import face_image
+from asmpipe.model import Model, load_model
+from benchmarks.processes import Usage, measure
+from benchmarks.timing import timed
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+MARCEL = ["asm", "elbp", "lbp-profile", "lbp-square", "lbp-divided"]
+LE_VO = ["asm-2d", "mlp-asm", "asm-svm"]
+
+
+class Split(NamedTuple):
+    images: list[Array]  # decoded, grey
+    boxes: Array
+    shapes: Array
+
+    @classmethod
+    def of(cls, dataset: Dataset, split: str) -> "Split":
+        faces = [face for face in dataset.faces if face.split == split]
+        boxes = np.array([face.box for face in faces])
+        return cls(list(map(face_image, faces)), boxes, dataset.shapes(dataset.rows(split)))
+
+
+@dataclass
+class Bench:
+    data: Path
+    scratch: Path
+    peers: Path
+    dlib_model: Path
+    runs: dict[str, Usage] = field(default_factory=dict)
+
+    def snakemake(self, name: str, *flags: str, **config: Any) -> Usage:
+        """Run the workflow with its results under `name`."""
+        (self.scratch / f"{name}.json").write_text(
+            json.dumps({"data": str(self.data), "results": name, **config})
+        )
+        return measure(
+            *(sys.executable, "-m", "snakemake", "--snakefile", REPOSITORY / "Snakefile"),
+            *("--configfile", f"{name}.json", "--cores", "8", *flags, "--quiet", "all"),
+            cwd=self.scratch,
+        )
+
+    def fresh_run(self, dataset: str, methods: Sequence[str] | str = "all") -> Path:
+        """The results of a run from nothing. Suites that ask for the same one share it."""
+        name = run_name(dataset, methods)
+        if name not in self.runs:
+            shutil.rmtree(self.scratch / name, ignore_errors=True)
+            self.runs[name] = self.snakemake(name, dataset=dataset, methods=methods)
+        return self.scratch / name / dataset
+
+
+def run_name(dataset: str, methods: Sequence[str] | str) -> str:
+    return f"{dataset}-{methods if isinstance(methods, str) else '+'.join(methods)}"
+
+
+def dataset_of(results: Path) -> Dataset:
+    return Dataset.load(results / "work" / "faces.h5")
+
+
+def model_of(results: Path, method: str) -> Model:
+    return load_model(results / "models" / f"{method}.h5")
+
+
+def fit(model: Model, images: list[Array], boxes: Array, passes: int = 3) -> tuple[Array, float]:
+    """Points and CPU ms a face, through the call that users make."""
+
+    def one(image: Array, box: Box) -> Array:
+        return model.locate(image, boxes=[box])[0].points
+
+    found, ms = timed(one, list(zip(images, boxes.tolist(), strict=True)), passes)
+    return np.array(found), ms
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Markdown, with numbers to three significant figures."""
+
+    def cell(value: object) -> str:
+        if not isinstance(value, float):
+            return "" if value is None else str(value)
+        return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+    lines = [header, ["---"] * len(header), *([cell(value) for value in row] for row in rows)]
+    print(f"\n### {title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n", flush=True)

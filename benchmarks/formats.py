@@ -1,0 +1,89 @@
+"""Each reader and writer, beside a general library that does the same with no checks."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+
+from asmpipe.commands.photos import Photo
+from asmpipe.commands.writers import open_writer
+from asmpipe.data.formats.asf import read_asf
+from asmpipe.data.formats.boxes import read_boxes
+from asmpipe.data.formats.dlib_xml import read_dlib_xml
+from asmpipe.data.formats.eyes import read_eyes
+from asmpipe.data.formats.landmark_csv import read_landmark_csv
+from asmpipe.data.formats.pts import read_pts
+from asmpipe.data.problems import Problems
+from asmpipe.model import BUNDLED_MODEL, LocatedFace, load_model
+from benchmarks.bench import Bench, table
+from benchmarks.timing import timed
+
+FACES = 2000
+
+
+def run(bench: Bench) -> None:
+    data, out = bench.data, bench.scratch / "formats"
+    shapes = np.random.default_rng(0).uniform(1, 500, (FACES, 68, 2))
+    flat = shapes.reshape(FACES, -1)
+
+    def write(form: str) -> None:
+        with open_writer(out / f"faces.{form}", form, 68) as writer:
+            for index, points in enumerate(shapes):
+                face = LocatedFace(points, (1, 2, 3, 4), 0.5, None)
+                writer(Photo(Path(), f"{index}.jpg", str(index)), [face])
+
+    writers = {
+        "csv": ("pandas", lambda: pd.DataFrame(flat.round(3)).to_csv(out / "plain.csv")),
+        "json": (
+            "json",
+            lambda: (out / "plain.json").write_text(json.dumps(flat.round(3).tolist())),
+        ),
+        "pts": (
+            "numpy",
+            lambda: [np.savetxt(out / f"{i}.txt", s, "%.3f") for i, s in enumerate(shapes)],
+        ),
+    }
+    rows = [
+        (
+            f"Write {FACES:,} faces as {form}",
+            timed(write, [(form,)])[1],
+            name,
+            timed(plain, [()])[1],
+        )
+        for form, (name, plain) in writers.items()
+    ]
+    readers = {
+        "a .pts": (
+            sorted(data.glob("300w/lfpw/testset/*.pts")),
+            read_pts,
+            ("numpy", lambda path: np.loadtxt(path, skiprows=3, max_rows=68)),
+        ),
+        "an .asf": (
+            sorted(data.glob("imm/*.asf")),
+            read_asf,
+            ("numpy", lambda path: np.loadtxt(path, skiprows=16, max_rows=58)),
+        ),
+        "an .eye": (
+            sorted(data.glob("samples/bioid/*.eye")),
+            lambda path: read_eyes(path, Problems()),
+            ("numpy", np.loadtxt),
+        ),
+        "dlib's XML, 20 faces": (
+            sorted(data.glob("samples/imglab/*.xml")),
+            lambda path: read_dlib_xml(path, Problems()),
+            ("ElementTree", ElementTree.parse),
+        ),
+        f"a CSV of {FACES:,} faces": (
+            [out / "faces.csv"],
+            lambda path: read_landmark_csv(path, Problems()),
+            ("pandas", pd.read_csv),
+        ),
+        f"{FACES:,} boxes": ([out / "faces.csv"], read_boxes, ("pandas", pd.read_csv)),
+        "the bundled model": ([BUNDLED_MODEL], load_model, ("its bytes", Path.read_bytes)),
+    }
+    for what, (paths, ours, (name, plain)) in readers.items():
+        files = [(path,) for path in paths]
+        rows.append((f"Read {what}", timed(ours, files)[1], name, timed(plain, files)[1]))
+    table("Readers and writers, CPU ms", ("", "asmpipe", "Beside", "Its time"), rows)
