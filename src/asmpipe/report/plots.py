@@ -9,13 +9,12 @@ from matplotlib.patches import Rectangle
 
 from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.metrics import FAILED_POINT_PX, error_histogram
+from asmpipe.evaluation.statistics import Estimate
 from asmpipe.evaluation.summary import START_SHAPE, Summary
-from asmpipe.report.blocks import Picture
 from asmpipe.report.canvas import INK, WIDTH, Canvas, short, text_width
-from asmpipe.report.labels import origin, quantities, split_name, with_missed
-from asmpipe.report.style import bar_style, line_style, main_methods
-
-CURVE_LIMIT_PERCENT = 25
+from asmpipe.report.columns import change
+from asmpipe.report.labels import Quantity, quantities, split_name, with_missed
+from asmpipe.report.style import bar_style, main_methods
 
 
 class Bars(NamedTuple):
@@ -23,6 +22,21 @@ class Bars(NamedTuple):
 
     split: str
     measure: str
+    against_base: bool = False  # a variant's paired difference from its base, in place of its value
+
+    def estimate(self, summary: Summary, method: str) -> Estimate:
+        measured = summary.on(self.split)
+        if self.against_base:
+            return measured[method].minus(measured[summary.base(method)], self.measure)
+        return measured[method][self.measure]
+
+    def quantity(self, summary: Summary) -> Quantity:
+        quantity = quantities(summary.run)[self.measure]
+        return (
+            change(quantity, f"Change in {quantity.name.lower()}")
+            if self.against_base
+            else quantity
+        )
 
 
 def curves_on(summary: Summary, split: str) -> dict[str, Measures]:
@@ -38,7 +52,7 @@ def bar_chart(summary: Summary, methods: Sequence[str], panels: Sequence[Bars]) 
     step = (WIDTH - left) / len(panels)
     for place, panel in enumerate(panels):
         title = split_name(summary.run, panel.split).capitalize()
-        heading = quantities(summary.run)[panel.measure].heading
+        heading = panel.quantity(summary).heading
         if len(panels) > 2:
             heading = heading.replace(" (", "\n(")
         axes = canvas.panel(left + place * step, left + (place + 1) * step - 0.35, title, heading)
@@ -70,25 +84,29 @@ def _draw_bars(
     alike: Sequence[Bars],
     inches: float,
 ) -> None:
-    quantity = quantities(summary.run)[panel.measure]
-    scaled = [summary.on(other.split)[method] for other in alike for method in methods]
-    ends = np.array([(m[panel.measure].value, *m[panel.measure].interval) for m in scaled])
-    reach = quantity.scale * ends[np.isfinite(ends)].max(initial=0) or 1.0
-    room = 0.5 + 0.75 * any(measures.missed for measures in scaled)
-    limit = reach / max(1 - room / inches, 0.25)
-    axes.set(xlim=(0, limit), ylim=(len(methods) - 0.4, -0.6), yticks=[])
+    quantity = panel.quantity(summary)
+    estimates = {(other, m): other.estimate(summary, m) for other in alike for m in methods}
+    ends = quantity.scale * np.array([(e.value, *e.interval) for e in estimates.values()])
+    least, most = (end(ends[np.isfinite(ends)], initial=0) for end in (np.min, np.max))
+    room = 0.5 + 0.75 * any(summary.on(other.split)[m].missed for other, m in estimates)
+    span = (most - least or 1.0) / max(1 - room / inches, 0.25)
+    axes.set(xlim=(1.05 * least, least + span), ylim=(len(methods) - 0.4, -0.6), yticks=[])
     axes.grid(axis="x")
+    if least < 0:
+        axes.axvline(0, color=INK, linewidth=0.8)
     whiskers = []
     for row, method in enumerate(methods):
-        measures = summary.on(panel.split)[method]
-        estimate = measures[panel.measure]
-        spread = np.nan_to_num([estimate.value, *estimate.interval], posinf=reach / quantity.scale)
-        value, low, high = quantity.scale * spread
+        measures, estimate = summary.on(panel.split)[method], estimates[panel, method]
+        spread = quantity.scale * np.array([estimate.value, *estimate.interval])
+        value, low, high = np.where(np.isinf(spread), most, spread)
+        value = np.nan_to_num(value)
         style = bar_style(summary, method)
         axes.add_artist(Rectangle((0, row - 0.36), value, 0.72, linewidth=0, **style))
         whiskers += [(low, row), (high, row), (np.nan, np.nan)]
         label = with_missed(quantity.number(estimate.value), measures.missed)
-        axes.text(max(value, high) + 0.05 * limit / inches, row, label, va="center", size=8)
+        axes.text(
+            np.nanmax([0, value, high]) + 0.05 * span / inches, row, label, va="center", size=8
+        )
     # The white edge lets a whisker show on a dark bar.
     axes.plot(*np.transpose(whiskers), color="white", linewidth=2.6)
     axes.plot(*np.transpose(whiskers), color=INK, linewidth=1, marker="|", markersize=4)
@@ -125,32 +143,6 @@ def histogram_chart(summary: Summary, split: str, eyes: bool) -> Canvas:
     axes.grid(axis="x")
     _name_rows(axes, methods)
     failures = Bars(split, "failed_eye_points" if eyes else "failed_points")
-    bars = canvas.panel(7.3, 9.8, "Failures", quantities(summary.run)[failures.measure].heading)
+    bars = canvas.panel(7.3, 9.8, "Failures", failures.quantity(summary).heading)
     _draw_bars(bars, summary, methods, failures, [failures], 2.5)
     return canvas
-
-
-def cumulative_picture(summary: Summary, methods: Sequence[str], name: str, title: str) -> Picture:
-    splits = [split for split in ("test", "darkened") if summary.on(split)]
-    canvas = Canvas(3.5, {method: line_style(summary, method) for method in methods})
-    step = WIDTH / len(splits)
-    limits = np.linspace(0, CURVE_LIMIT_PERCENT, 201)
-    for place, split in enumerate(splits):
-        measured = summary.on(split)
-        measure = measured[summary.best].main_error
-        axes = canvas.panel(
-            place * step + 0.65,
-            (place + 1) * step - 0.2,
-            split_name(summary.run, split).capitalize(),
-            quantities(summary.run)[measure].heading,
-            "Faces within that error (%)",
-        )
-        axes.set(xlim=(0, CURVE_LIMIT_PERCENT), ylim=(0, 101))
-        axes.grid()
-        for number, method in enumerate(methods):
-            errors = measured[method].per_face[measure]
-            errors = np.sort(errors[~np.isnan(errors)])
-            within = 100 * np.searchsorted(errors, limits, "right") / max(len(errors), 1)
-            axes.plot(limits, within, markevery=(2 * number, 25), **line_style(summary, method))
-    note = "Higher is better. A missed face keeps its curve under 100%."
-    return canvas.picture(name, title, note, origin(summary.run, splits))

@@ -5,27 +5,25 @@ from matplotlib.axes import Axes
 
 from asmpipe.evaluation.measures import part_measure
 from asmpipe.evaluation.summary import Summary
-from asmpipe.report.blocks import Block, Section
-from asmpipe.report.canvas import FAINT, Canvas, short
+from asmpipe.report.blocks import Block, Picture, Section
+from asmpipe.report.canvas import FAINT, WIDTH, Canvas, short
 from asmpipe.report.columns import measure_table
-from asmpipe.report.labels import origin, with_missed
+from asmpipe.report.labels import origin, quantities, split_name, with_missed
 from asmpipe.report.plots import (
     Bars,
     bar_chart,
-    cumulative_picture,
     curves_on,
     histogram_chart,
 )
 from asmpipe.report.style import line_style
 
+CURVE_LIMIT_PERCENT = 25
+
 
 def accuracy_section(summary: Summary) -> Section:
     if not summary.on("test"):
         return Section("Accuracy", [])
-    curves = cumulative_picture(
-        summary, list(curves_on(summary, "test")), "cumulative_error", "Cumulative error"
-    )
-    blocks: list[Block] = [accuracy_table(summary, "test"), curves]
+    blocks: list[Block] = [accuracy_table(summary, "test"), _cumulative(summary)]
     if summary.has_shapes("test"):
         blocks += _marcel_figures(summary) + _parts(summary)
     return Section("Accuracy", blocks)
@@ -74,6 +72,33 @@ def _marcel_figures(summary: Summary) -> list[Block]:
             source,
         ),
     ]
+
+
+def _cumulative(summary: Summary) -> Picture:
+    methods = list(curves_on(summary, "test"))
+    splits = [split for split in ("test", "darkened") if summary.on(split)]
+    canvas = Canvas(3.5, {method: line_style(summary, method) for method in methods})
+    step = WIDTH / len(splits)
+    limits = np.linspace(0, CURVE_LIMIT_PERCENT, 201)
+    for place, split in enumerate(splits):
+        measured = summary.on(split)
+        measure = measured[summary.best].main_error
+        axes = canvas.panel(
+            place * step + 0.65,
+            (place + 1) * step - 0.2,
+            split_name(summary.run, split).capitalize(),
+            quantities(summary.run)[measure].heading,
+            "Faces within that error (%)",
+        )
+        axes.set(xlim=(0, CURVE_LIMIT_PERCENT), ylim=(0, 101))
+        axes.grid()
+        for number, method in enumerate(methods):
+            errors = measured[method].per_face[measure]
+            errors = np.sort(errors[~np.isnan(errors)])
+            within = 100 * np.searchsorted(errors, limits, "right") / max(len(errors), 1)
+            axes.plot(limits, within, markevery=(2 * number, 25), **line_style(summary, method))
+    note = "Higher is better. A missed face keeps its curve under 100%."
+    return canvas.picture("cumulative_error", "Cumulative error", note, origin(summary.run, splits))
 
 
 def _parts(summary: Summary) -> list[Block]:

@@ -1,10 +1,10 @@
 """Each variant against the method that it is made from, which is how an ablation is read."""
 
 from asmpipe.evaluation.summary import Summary
-from asmpipe.report.blocks import Section
-from asmpipe.report.columns import change, measure_columns
-from asmpipe.report.labels import origin, quantities, settings_text, split_name
-from asmpipe.report.plots import cumulative_picture
+from asmpipe.report.blocks import Block, Section
+from asmpipe.report.columns import measure_columns
+from asmpipe.report.labels import origin, settings_text
+from asmpipe.report.plots import Bars, bar_chart
 from asmpipe.report.tables import Column, Table, text_column
 
 
@@ -19,31 +19,36 @@ def variants_section(summary: Summary) -> Section:
     ]
     if not methods or not summary.on("test"):
         return Section("Variants", [])
-    errors = {
-        split: "mean_error_px" if summary.has_shapes(split) else "eye_centre_px"
+    panels = [
+        Bars(split, "mean_error_px" if summary.has_shapes(split) else "eye_centre_px", True)
         for split in ("test", "darkened")
         if summary.on(split)
-    }
+    ]
+    paired = [method for method in methods if _has_base(summary, method)]
     columns = [
         text_column("method", methods),
         text_column("differs_in", (_differences(summary, method) for method in methods)),
     ]
-    for split, name in errors.items():
-        measured = summary.on(split)
-        gaps = [
-            measured[m].minus(measured[summary.base(m)], name) if _has_base(summary, m) else None
-            for m in methods
-        ]
-        gap = change(quantities(run)[name], "Against its base")
-        columns += measure_columns(summary, methods, split, [name])
-        columns.append(Column(f"{split}_change", gap, gaps, split_name(run, split).capitalize()))
-    note = (
-        "Where a variant turns one improvement off, a positive change is what that improvement is"
-        " worth. Each variant has its own search of settings, and none counts towards the claims."
-    )
-    table = Table("variants", "Variants and ablations", note, origin(run, errors), columns)
-    curves = cumulative_picture(summary, methods, "variants", "Cumulative error of the variants")
-    return Section("Variants", [table, curves])
+    for panel in panels:
+        columns += measure_columns(summary, methods, panel.split, [panel.measure])
+        gaps = [panel.estimate(summary, method) if method in paired else None for method in methods]
+        columns.append(
+            Column(f"{panel.split}_change", panel.quantity(summary), gaps, columns[-1].group)
+        )
+    source = origin(run, [panel.split for panel in panels])
+    note = "Each variant has its own search of settings, and none counts towards the claims."
+    blocks: list[Block] = [Table("variants", "Variants and ablations", note, source, columns)]
+    if paired:
+        blocks.append(
+            bar_chart(summary, paired, panels).picture(
+                "variants",
+                "Each variant against its base method",
+                "Paired by face. Where a variant turns one improvement off, a positive change is"
+                " what that improvement is worth.",
+                source,
+            )
+        )
+    return Section("Variants", blocks)
 
 
 def _has_base(summary: Summary, method: str) -> bool:
