@@ -136,8 +136,7 @@ method_settings:
       furthest_negative: 8.0
     search:
       <<: *le_vo_search
-      L: 2 # the paper's three levels
-      n_s: [7, 9, 11] # from the paper's 15 px window upwards
+      n_s: 7 # the paper's 15 px window: ±7, then ±3 and ±1
       shrink_window: true
 
   cascade:
