@@ -12,7 +12,7 @@ from asmpipe.arrays import Array
 from asmpipe.methods.regression.kernels import pose
 from asmpipe.methods.regression.placement import Placement
 
-JUDGE_SPAN = 56.0
+JUDGE_SPAN = 52.0
 GOOD = 0.1  # the largest mean error of a good fit, in eye distances
 FOUND, LOST = 0.2, 0.3  # between these, a fit counts neither as on a face nor as off it
 TYPICAL_ERROR = 0.05  # what an output of zero stands for
@@ -46,13 +46,7 @@ def calibration(verdicts: Array, truths: Array) -> Array:
     for column in range(2):
         known = ~np.isnan(truths[:, column])
         result[:, column] = _platt(verdicts[known, column], truths[known, column])
-    actual = truths[:, 2:]
-    expected = np.where(np.isnan(actual), np.nan, np.exp(verdicts[:, 2:]))
-    # Each point's own ratio is drawn towards that of all, since there may be few faces.
-    overall = (np.nansum(actual) + PRIOR) / (np.nansum(expected) + PRIOR)
-    weight = len(actual) / 4
-    ratios = (np.nansum(actual, axis=0) + weight * overall) / (np.nansum(expected, axis=0) + weight)
-    result[1, 2:] = np.log(ratios)
+    result[0, 2:], result[1, 2:] = _error_line(verdicts[:, 2:], truths[:, 2:])
     return result
 
 
@@ -76,3 +70,22 @@ def _platt(odds: Array, outcomes: Array) -> Array:
         slope = inputs.T @ (_chance(inputs @ line) - outcomes) + PRIOR * (line - prior)
         line = line - inverse @ slope
     return line
+
+
+def _error_line(logs: Array, errors: Array) -> tuple[float, Array]:
+    """The gain, and a bias a point, with which exp(gain × `logs` + bias) best predicts `errors`.
+
+    The gain is usually below 1: the judge learnt on faces whose best fits were too good.
+    """
+    seen = ~np.isnan(errors)
+
+    def line(gain: float) -> tuple[float, float, Array]:
+        actual, expected = np.sum(errors, 0, where=seen), np.sum(np.exp(gain * logs), 0, where=seen)
+        overall = (actual.sum() + PRIOR) / (expected.sum() + PRIOR)
+        # Each point's own ratio is drawn towards that of all, since there may be few faces.
+        weight = len(errors) / 8
+        biases = np.log((actual + weight * overall) / (expected + weight))
+        fitted = gain * logs + biases
+        return np.sum(np.exp(fitted) - errors * fitted, where=seen), gain, biases
+
+    return min(map(line, np.linspace(1.2, 0.4, 17)), key=lambda result: result[0])[1:]

@@ -20,7 +20,8 @@ LOCAL = 32  # hidden units of each anchor
 JOINT = 128  # hidden units over all anchors
 DEFORMATION_GAIN = 16.0  # brings a deformation to about the size of a hidden unit
 MARGIN = 12  # pixels of a map beyond the shape
-DARK = 4.0  # grey levels: below this, a contrast is mostly sensor noise
+EDGE = 0.2  # a contrast at which gradients saturate, so that a shadow's edge drowns no other
+DARK = 2.0  # grey levels: below this, a contrast is mostly sensor noise
 FLAT = 4.0  # a descriptor with less contrast than this in all is not stretched to full length
 
 Maps = tuple[Array, Array, complex, complex]
@@ -82,8 +83,8 @@ def warp(image: Array, step: complex, origin: complex, height: int, width: int) 
 def orientations(face: Array) -> Array:
     """(h, w, 8): the contrast towards each direction, summed over 2 × 2 pixels inside the border.
 
-    A gradient is divided by the brightness around it, which cancels the light's strength, and
-    split between the axis and the diagonal that it lies between.
+    A gradient is divided by the brightness around it, which cancels the light's strength. It
+    saturates, and is split between the axis and the diagonal that it lies between.
     """
     height, width = face.shape[0] - 2, face.shape[1] - 2
     sums = np.zeros((height // 2, width // 2 * DIRECTIONS), np.float32)
@@ -95,6 +96,8 @@ def orientations(face: Array) -> Array:
             light = row[x] + row[x + 2] + above[x + 1] + below[x + 1] + np.float32(4 * DARK)
             gain = np.float32(4) / light
             dx, dy = (row[x + 2] - row[x]) * gain, (below[x + 1] - above[x + 1]) * gain
+            gain = np.float32(2 * EDGE) / (np.float32(EDGE) + np.sqrt(dx * dx + dy * dy))
+            dx, dy = dx * gain, dy * gain
             cell = (x >> 1) * DIRECTIONS
             axes[x] = cell + ((dx < 0) * 1 if abs(dx) > abs(dy) else 2 + (dy < 0))
             diagonals[x] = cell + 4 + (dx < 0) + 2 * (dy < 0)

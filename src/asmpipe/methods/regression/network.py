@@ -11,11 +11,12 @@ from asmpipe.methods.regression.kernels import DEFORMATION_GAIN, FEATURES, JOINT
 from asmpipe.methods.regression.stack import LAYERS
 
 BATCH = 128
-RATES = (6e-3, 1e-3, 4e-3)  # by layer
+RATES = (8e-3, 2.5e-3, 1e-2)  # by layer
 WARM_UP = 0.05  # of the steps. The rates then fall to zero
 FIRST, SECOND = 0.9, 0.99  # how much of Adam's moments each step keeps
-DECAY = 0.5
-DROPOUT = 0.15
+DECAY = 0.2
+DROPOUT = 0.25
+GUIDANCE = 2.0  # the weight of each anchor's own guess in the loss
 INPUT_GAIN = 1 / 64
 
 Slope = Callable[[Array, Array], Array]
@@ -25,7 +26,15 @@ Slope = Callable[[Array, Array], Array]
 class Examples(NamedTuple):
     descriptors: Array  # (N, anchors, FEATURES) uint8, with 255 for 1
     deformations: Array  # (N, 2 × anchors)
-    targets: Array  # (N, outputs)
+    moves: Array  # (N, anchors, 2): from each anchor's landmark to its true place
+    targets: Array  # (N, outputs). Here and in `moves`, NaN where there is nothing to learn
+
+
+def distance_slope(outputs: Array, targets: Array) -> Array:
+    """Of the mean distance to the visible points: what users measure, and outliers weigh little."""
+    slopes = np.ascontiguousarray(outputs - targets)
+    _shorten(slopes.reshape(-1))
+    return slopes
 
 
 class Network:
@@ -34,6 +43,9 @@ class Network:
     `local` turns each anchor's descriptor into rectified units, with weights of its own.
     `joint` mixes all of those and the shape's deformation. Half of its units are rectified.
     `output` maps the joint units, and the deformation again, to the stage's outputs.
+
+    In training only, each anchor's units must also guess their own landmark's move. That makes
+    them find the landmark, where they would otherwise learn to recognise the training faces.
     """
 
     def __init__(self, examples: Examples, steps: int, random: np.random.Generator) -> None:
@@ -48,7 +60,9 @@ class Network:
         ]
         self._weights.append(np.zeros((JOINT + 2 * anchors, outputs), np.float32))
         self._biases = [np.zeros(width, np.float32) for width in (anchors * LOCAL, JOINT, outputs)]
-        self._moments = [np.zeros((2, p.size), np.float32) for p in self._weights + self._biases]
+        self._guides = np.zeros((anchors, LOCAL, 2), np.float32)
+        self.parameters = [*self._weights, *self._biases, self._guides]
+        self._moments = [np.zeros((2, p.size), np.float32) for p in self.parameters]
         self._inputs = np.empty((anchors, BATCH, FEATURES), np.float32)
         self._local = np.empty((BATCH, anchors * (LOCAL + 2)), np.float32)
         self._joint = np.empty((BATCH, JOINT + 2 * anchors), np.float32)
@@ -59,15 +73,15 @@ class Network:
         order = [self._random.permutation(count) for _ in range(steps * BATCH // count + 1)]
         for rows in np.concatenate(order)[: steps * BATCH].reshape(steps, BATCH):
             outputs = self.forward(examples, rows, DROPOUT)
-            self._descend(self.backward(slope(outputs, examples.targets[rows]), DROPOUT))
+            slopes = slope(outputs, examples.targets[rows])
+            self._descend(self.backward(slopes, examples.moves[rows], DROPOUT))
 
     def _descend(self, gradients: list[Array]) -> None:
         self._step += 1
         done = (self._step - 0.5) / self._steps
         pace = min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
         unbiased = (1 - SECOND**self._step) ** 0.5 / (1 - FIRST**self._step)
-        parameters = self._weights + self._biases
-        for i, (parameter, gradient) in enumerate(zip(parameters, gradients, strict=True)):
+        for i, (parameter, gradient) in enumerate(zip(self.parameters, gradients, strict=True)):
             rate = pace * RATES[i % len(RATES)]
             shrink = 1 - rate * DECAY * (parameter.ndim > 1)
             _adam(parameter.ravel(), gradient.ravel(), self._moments[i], rate * unbiased, shrink)
@@ -85,12 +99,17 @@ class Network:
         np.maximum(self._joint[:, : JOINT // 2], 0, out=self._joint[:, : JOINT // 2])
         return self._joint @ self._weights[2] + self._biases[2]
 
-    def backward(self, slopes: Array, dropout: float) -> list[Array]:
-        """The gradients of the weights and then of the biases, for the last batch."""
+    def backward(self, slopes: Array, moves: Array, dropout: float) -> list[Array]:
+        """The gradients of `parameters` for the last batch."""
         anchors = len(self._inputs)
         joint = slopes @ self._weights[2][:JOINT].T
         joint[:, : JOINT // 2] *= self._joint[:, : JOINT // 2] > 0
         local = joint @ self._weights[1][: anchors * LOCAL].T
+        units = _by_anchor(self._local, anchors)
+        misses = GUIDANCE * distance_slope(units @ self._guides, moves.transpose(1, 0, 2))
+        guided = np.empty_like(local)
+        np.matmul(misses, self._guides.transpose(0, 2, 1), out=_by_anchor(guided, anchors))
+        local += guided
         local_biases = _gate(local, self._local, 1 / (1 - dropout))
         return [
             self._inputs.transpose(0, 2, 1) @ _by_anchor(local, anchors),
@@ -99,6 +118,7 @@ class Network:
             local_biases,
             joint.sum(axis=0),
             slopes.sum(axis=0),
+            units.transpose(0, 2, 1) @ misses,
         ]
 
     def arrays(self) -> dict[str, Array]:
@@ -119,6 +139,15 @@ class Network:
 def _by_anchor(units: Array, anchors: int) -> Array:
     """A batch's local units as an (anchors, BATCH, LOCAL) view."""
     return units[:, : anchors * LOCAL].reshape(BATCH, anchors, LOCAL).transpose(1, 0, 2)
+
+
+@kernel
+def _shorten(misses: Array) -> None:
+    """Scale each (x, y) to about unit length, or to nothing if it is not finite."""
+    for k in range(0, len(misses), 2):
+        x, y = misses[k], misses[k + 1]
+        length = np.sqrt(x * x + y * y + np.float32(0.05))
+        misses[k], misses[k + 1] = (x / length, y / length) if length < np.inf else (0, 0)
 
 
 @kernel

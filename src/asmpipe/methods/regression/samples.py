@@ -21,8 +21,8 @@ KEPT_ZOOM = 1.25  # finer than a crop, so that warping it blurs little
 KEPT_MIDDLE = complex(KEPT_SIDE - 1, KEPT_SIDE - 1) / 2
 
 # Standard deviations, beyond what the training boxes already vary by.
-SHIFT = 0.05  # spans
-ZOOM = 0.07
+SHIFT = 0.068  # spans
+ZOOM = 0.09
 ROLL = 0.13  # radians
 STRETCH = 0.04
 
@@ -87,7 +87,7 @@ class Samples:
         """
         chance = self._random.random()
         if chance < 0.5:
-            return self.face(0.5 if chance < 0.3 else 2.5)
+            return self.face(0.4 if chance < 0.32 else 1.8)
         if chance < 0.92:
             photo = self._photos[self._random.integers(len(self._photos))]
             crop = photo.clutter(self._upright, self._random)

@@ -3,27 +3,28 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from asmpipe.arrays import Array
 from asmpipe.methods.regression.confidence import JUDGE_SPAN, true_verdict, verdict_slope
-from asmpipe.methods.regression.kernels import FEATURES, advance, make_maps, observe, pose
-from asmpipe.methods.regression.network import BATCH, Examples, Network, Slope
+from asmpipe.methods.regression.kernels import advance, make_maps, observe, pose
+from asmpipe.methods.regression.network import BATCH, Examples, Network, Slope, distance_slope
 from asmpipe.methods.regression.samples import Samples
 from asmpipe.methods.regression.stack import Stage, stack
 from asmpipe.shapes.pca import ShapeModel
 from asmpipe.shapes.procrustes import as_complex, as_points
 
 STARTS = 4  # shapes observed on each crop: they share its maps, which cost the most
-JITTER = 1.2  # pixels of a stage
+JITTER = 2.5  # pixels of a stage, at its strongest
 HELD = 32_000  # examples in memory at once
 FEWEST_ANCHORS, MOST_ANCHORS = 16, 68
-ANCHOR_GAP = 4.0  # pixels of a stage: closer descriptors would see much the same
-JS = 2.0
+ANCHOR_GAP = 4.5  # pixels of a stage: closer descriptors would see much the same
 
-Lesson = tuple[Array, list[tuple[Array, Array]]]
-"""A crop, and shapes near each other on it, each with the outputs wanted there."""
+
+Lesson = tuple[Array, Array, Array]
+"""A crop, its true shape, and some shapes near each other on it."""
 
 
 @dataclass
@@ -41,58 +42,70 @@ class Trainer:
         moves = _moves(mean, self.shape_model) * (JITTER / span)
 
         def lessons() -> Iterator[Lesson]:
-            for crop, truth, fitted in self._fits(self.samples.face):
-                draws = self.random.standard_normal((STARTS, len(moves)))
-                draws *= self.random.random((STARTS, 1))
-                draws[0] = 0
-                shapes = fitted + pose(fitted, mean)[0] * (draws @ moves)
-                yield (
-                    crop,
-                    [(s, ((truth - s) * (span / pose(s, mean)[0])).view(float)) for s in shapes],
-                )
+            for crop, truth, (before, fitted) in self._fits(self.samples.face):
+                strength, back = self.random.random((2, STARTS, 1))
+                strength[0] = back[: STARTS // 2] = 0
+                jitter = self.random.standard_normal((STARTS, len(moves))) @ moves * strength**2
+                # Unseen faces lag behind the training faces, so some starts undo the last move.
+                lagging = fitted + back * (before - fitted)
+                yield crop, truth, lagging + pose(fitted, mean)[0] * jitter
 
         self._learn(span, lessons(), self.crops * STARTS, distance_slope)
 
     def add_judge(self) -> None:
         """Learn a last stage that moves nothing, but tells how far off the others have ended."""
-        placement = self.samples.placement
         lessons = (
-            (crop, [(fitted, true_verdict(fitted, truth, placement))])
-            for crop, truth, fitted in self._fits(self.samples.proposal)
+            (crop, truth, fits[1:]) for crop, truth, fits in self._fits(self.samples.proposal)
         )
-        self._learn(JUDGE_SPAN, lessons, 2 * self.crops, verdict_slope)
+        verdict = partial(true_verdict, placement=self.samples.placement)
+        self._learn(JUDGE_SPAN, lessons, 2 * self.crops, verdict_slope, verdict)
 
-    def _fits(self, draw: Callable[[], tuple[Array, Array]]) -> Iterator[tuple[Array, ...]]:
-        """Endless crops, with their true shapes and those that the stages so far find."""
+    def _fits(self, draw: Callable[[], tuple[Array, Array]]) -> Iterator[Lesson]:
+        """Endless crops, with the shapes before and after the latest stage."""
         mean, start = self.samples.placement.mean, self.samples.placement.start
         done = len(self.stages)
         stacked = stack(self.stages) if done else None
         while True:
             crop, truth = draw()
-            yield crop, truth, advance(stacked, 0, done, crop, start, mean) if done else start
+            before = fitted = start
+            if done:
+                before = advance(stacked, 0, done - 1, crop, start, mean)
+                fitted = advance(stacked, done - 1, done, crop, before, mean)
+            yield crop, truth, np.array([before, fitted])
 
-    def _learn(self, span: float, lessons: Iterator[Lesson], count: int, slope: Slope) -> None:
+    def _learn(
+        self,
+        span: float,
+        lessons: Iterator[Lesson],
+        count: int,
+        slope: Slope,
+        target: Callable[[Array, Array], Array] | None = None,
+    ) -> None:
+        """Add a stage that learns the `target` of a shape and its truth, or else the move."""
         mean = self.samples.placement.mean
         anchors, offsets = choose_anchors(mean, span)
 
         def observations() -> Iterator[tuple[Array, ...]]:
-            for crop, cases in lessons:
-                maps = make_maps(crop, cases[0][0], mean, offsets, span)
-                for shape, target in cases:
-                    yield *observe(maps, shape, mean, anchors, offsets), target
+            for crop, truth, shapes in lessons:
+                maps = make_maps(crop, shapes[0], mean, offsets, span)
+                for shape in shapes:
+                    descriptors, deformation = observe(maps, shape, mean, anchors, offsets)
+                    move = ((truth - shape) * (span / pose(shape, mean)[0])).view(float)
+                    wanted = target(shape, truth) if target else move
+                    yield descriptors * 255 + 0.5, deformation, move.reshape(-1, 2)[anchors], wanted
 
         rounds = math.ceil(count / HELD)
         size = count // rounds
         steps = math.ceil(size * self.epochs / BATCH)
-        descriptors = np.empty((size, len(anchors), FEATURES), np.uint8)
         source, network = observations(), None
+        types = (np.uint8, np.float32, np.float32, np.float32)
+        examples = Examples(
+            *(np.empty((size, *a.shape), t) for a, t in zip(next(source), types, strict=True))
+        )
         for _ in range(rounds):
-            deformations, targets = [], []
-            for row, (descriptor, deformation, target) in zip(descriptors, source, strict=False):
-                row[:] = descriptor * 255 + 0.5
-                deformations.append(deformation)
-                targets.append(target.astype(np.float32))
-            examples = Examples(descriptors, np.array(deformations), np.array(targets))
+            for row in range(size):
+                for column, value in zip(examples, next(source), strict=True):
+                    column[row] = value
             network = network or Network(examples, rounds * steps, self.random)
             network.learn(examples, slope, steps)
         assert network
@@ -101,9 +114,9 @@ class Trainer:
 
 
 def _moves(mean: Array, shape_model: ShapeModel) -> Array:
-    """Shifts, zoom, roll and the shape modes: mixed at random, they move points by about 1."""
+    """Shifts, zoom, roll and the shape modes: mixed at random, they move points by 2 or 3."""
     modes = as_complex(shape_model.modes) * shape_model.deviations[:, None]
-    modes *= JS * np.sqrt(len(mean)) / (np.linalg.norm(modes) + 1e-9)
+    modes *= 2 * np.sqrt(len(mean)) / (np.linalg.norm(modes) + 1e-9)
     zoom = 0.6 * as_complex(shape_model.mean)
     return np.vstack([np.ones_like(mean), np.full_like(mean, 1j), zoom, 1j * zoom, modes])
 
@@ -125,9 +138,3 @@ def choose_anchors(mean: Array, span: float) -> tuple[Array, Array]:
         gaps = np.minimum(gaps, np.abs(places - places[chosen[-1]]))
     anchors = np.abs(places[chosen, None] - mean).argmin(axis=1)
     return anchors, places[chosen] - mean[anchors]
-
-
-def distance_slope(outputs: Array, targets: Array) -> Array:
-    """Of the mean distance to the visible points: what users measure, and outliers weigh little."""
-    misses = np.nan_to_num(outputs - targets).view(np.complex64)
-    return (misses / np.sqrt(np.abs(misses) ** 2 + np.float32(0.05))).view(np.float32)
