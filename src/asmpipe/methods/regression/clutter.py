@@ -36,9 +36,9 @@ class Photo(NamedTuple):
         """
         height, width = self.grey.shape
         kind, size, x, y, mirrored = random.random(5).tolist()
-        place, span = complex(x * width, y * height), self.span * 0.12 * 12**size
+        place, span = complex(x * width, y * height), self.span * 0.08 * 16**size
         on_object = abs(place - self.centre) < 0.5 * span and span > 0.45 * self.span
-        if kind < 0.25 or (on_object and not upright):
+        if kind < 0.15 or (on_object and not upright):
             place = self.centre + cmath.rect(0.7 * self.span * x**0.5, math.tau * y)
             return cut(self.grey, place, self.span * (0.15 + 0.3 * size) / SPAN)
         crop = cut(self.grey, place, span / SPAN)

@@ -12,10 +12,10 @@ from asmpipe.arrays import Array
 from asmpipe.methods.regression.kernels import pose
 from asmpipe.methods.regression.placement import Placement
 
-JUDGE_SPAN = 52.0
 GOOD = 0.1  # the largest mean error of a good fit, in eye distances
 FOUND, LOST = 0.2, 0.3  # between these, a fit counts neither as on a face nor as off it
 TYPICAL_ERROR = 0.05  # what an output of zero stands for
+CLUTTER_ODDS = 6.0  # how much more clutter a generous detector offers than calibration does
 PRIOR = 3.0  # how many cases' worth of trust calibration puts in the judge as it is
 
 
@@ -46,6 +46,7 @@ def calibration(verdicts: Array, truths: Array) -> Array:
     for column in range(2):
         known = ~np.isnan(truths[:, column])
         result[:, column] = _platt(verdicts[known, column], truths[known, column])
+    result[1, 0] -= math.log(CLUTTER_ODDS)
     result[0, 2:], result[1, 2:] = _error_line(verdicts[:, 2:], truths[:, 2:])
     return result
 

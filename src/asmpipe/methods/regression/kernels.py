@@ -23,6 +23,10 @@ MARGIN = 12  # pixels of a map beyond the shape
 EDGE = 0.2  # a contrast at which gradients saturate, so that a shadow's edge drowns no other
 DARK = 2.0  # grey levels: below this, a contrast is mostly sensor noise
 FLAT = 4.0  # a descriptor with less contrast than this in all is not stretched to full length
+SHADES = 256  # to a grey level, in a packed image
+
+Octaves = tuple[Array, Array, Array]
+"""The crop at its whole, half and quarter size, each packed."""
 
 Maps = tuple[Array, Array, complex, complex]
 """Pooled gradients and brightness, and the turn and shift from the crop to their entries."""
@@ -51,61 +55,84 @@ def halve(image: Array) -> Array:
 
 
 @kernel
-def warp(image: Array, step: complex, origin: complex, height: int, width: int) -> Array:
-    """Bilinear samples at origin + step·(x + iy). The edge repeats."""
-    out = np.empty((height, width), np.float32)
-    index, across, down = (
-        np.empty(width, np.uint32),
-        np.empty(width, np.float32),
-        np.empty(width, np.float32),
-    )
-    side, zero = np.uint32(len(image)), np.float32(0)
-    last, dx, dy = np.float32(side - 1.001), np.float32(step.real), np.float32(step.imag)
-    here = image.reshape(image.size)
-    right, below, diagonal = here[1:], here[side:], here[side + 1 :]
+def pack(image: Array) -> Array:
+    """Each pixel with its right, lower and diagonal neighbours in one word: one read, not four."""
+    side = len(image)
+    words, pairs = np.empty((side - 1, side - 1), np.uint64), np.empty((2, side - 1), np.uint32)
+    for y in range(side):
+        lower, upper = pairs[y & 1], pairs[1 - (y & 1)]
+        for x in range(side - 1):
+            here, right = image[y, x] * np.float32(SHADES), image[y, x + 1] * np.float32(SHADES)
+            lower[x] = np.int32(here) | np.int32(right) << 16
+        for x in range(side - 1 if y else 0):
+            words[y - 1, x] = np.uint64(upper[x]) | np.uint64(lower[x]) << np.uint64(32)
+    return words
+
+
+@kernel
+def make_octaves(crop: Array) -> Octaves:
+    half = halve(crop)
+    return pack(crop), pack(half), pack(halve(half))
+
+
+@kernel
+def warp(words: Array, step: complex, origin: complex, height: int, width: int) -> Array:
+    """Bilinear samples of a packed image at origin + step·(x + iy). The edge repeats."""
+    out, shares = np.empty((height, width), np.float32), np.empty((2, width), np.float32)
+    index, read = np.empty(width, np.uint32), np.empty(width, np.uint64)
+    flat, corners, side = words.reshape(words.size), read.view(np.uint16), np.uint32(len(words))
+    zero, last = np.float32(0), np.float32(side - 0.001)
+    dx, dy = np.float32(step.real), np.float32(step.imag)
     for y in range(height):
         u0, v0 = np.float32(origin.real - y * step.imag), np.float32(origin.imag + y * step.real)
-        # Apart from the reads, so that this half vectorises.
+        # Three loops, so that the two around the scattered reads vectorise.
         for x in range(width):
             u, v = u0 + np.float32(np.int32(x)) * dx, v0 + np.float32(np.int32(x)) * dy
             u, v = min(u, last) if u > zero else zero, min(v, last) if v > zero else zero
             index[x] = np.int32(v) * side + np.int32(u)
-            across[x], down[x] = u - np.floor(u), v - np.floor(v)
+            shares[0, x], shares[1, x] = u - np.floor(u), v - np.floor(v)
         for x in range(width):
-            i = index[x]
-            upper = here[i] + across[x] * (right[i] - here[i])
-            lower = below[i] + across[x] * (diagonal[i] - below[i])
-            out[y, x] = upper + down[x] * (lower - upper)
+            read[x] = flat[index[x]]
+        for x in range(width):
+            upper, lower = np.float32(corners[4 * x]), np.float32(corners[4 * x + 2])
+            upper += shares[0, x] * (np.float32(corners[4 * x + 1]) - upper)
+            lower += shares[0, x] * (np.float32(corners[4 * x + 3]) - lower)
+            out[y, x] = (upper + shares[1, x] * (lower - upper)) * np.float32(1 / SHADES)
     return out
 
 
 @kernel
 def orientations(face: Array) -> Array:
-    """(h, w, 8): the contrast towards each direction, summed over 2 × 2 pixels inside the border.
+    """(h, w × 8): the contrast in each direction, summed over 2 × 2 pixels inside the border.
 
     A gradient is divided by the brightness around it, which cancels the light's strength. It
     saturates, and is split between the axis and the diagonal that it lies between.
     """
-    height, width = face.shape[0] - 2, face.shape[1] - 2
-    sums = np.zeros((height // 2, width // 2 * DIRECTIONS), np.float32)
-    axes, diagonals = np.empty(width, np.uint32), np.empty(width, np.uint32)
-    straight, slanted = np.empty(width, np.float32), np.empty(width, np.float32)
+    height, width = face.shape[0] // 2 - 1, face.shape[1] // 2 - 1
+    sums = np.empty((height, width * DIRECTIONS), np.float32)
+    xs, ys = np.empty((2, 2 * width), np.float32), np.empty((2, 2 * width), np.float32)
+    zero, root = np.float32(0), np.float32(2**0.5)
     for y in range(height):
-        above, row, below, out = face[y], face[y + 1], face[y + 2], sums[y // 2]
+        for r in range(2):
+            above, row, below = face[2 * y + r], face[2 * y + r + 1], face[2 * y + r + 2]
+            for x in range(2 * width):
+                light = row[x] + row[x + 2] + above[x + 1] + below[x + 1] + np.float32(4 * DARK)
+                dx, dy = row[x + 2] - row[x], below[x + 1] - above[x + 1]
+                limit = np.float32(EDGE / 4) * light + np.sqrt(dx * dx + dy * dy)
+                gain = np.float32(2 * EDGE) / limit
+                xs[r, x], ys[r, x] = dx * gain, dy * gain
         for x in range(width):
-            light = row[x] + row[x + 2] + above[x + 1] + below[x + 1] + np.float32(4 * DARK)
-            gain = np.float32(4) / light
-            dx, dy = (row[x + 2] - row[x]) * gain, (below[x + 1] - above[x + 1]) * gain
-            gain = np.float32(2 * EDGE) / (np.float32(EDGE) + np.sqrt(dx * dx + dy * dy))
-            dx, dy = dx * gain, dy * gain
-            cell = (x >> 1) * DIRECTIONS
-            axes[x] = cell + ((dx < 0) * 1 if abs(dx) > abs(dy) else 2 + (dy < 0))
-            diagonals[x] = cell + 4 + (dx < 0) + 2 * (dy < 0)
-            straight[x] = abs(abs(dx) - abs(dy))
-            slanted[x] = np.float32(2**0.5) * min(abs(dx), abs(dy))
-        for x in range(width):
-            out[axes[x]] += straight[x]
-            out[diagonals[x]] += slanted[x]
+            e = w = s = n = se = sw = ne = nw = zero
+            for pixel in range(4):
+                dx, dy = xs[pixel >> 1, 2 * x + (pixel & 1)], ys[pixel >> 1, 2 * x + (pixel & 1)]
+                e, w = e + max(dx - abs(dy), zero), w + max(-dx - abs(dy), zero)
+                s, n = s + max(dy - abs(dx), zero), n + max(-dy - abs(dx), zero)
+                se, sw = se + max(min(dx, dy), zero), sw + max(min(-dx, dy), zero)
+                ne, nw = ne + max(min(dx, -dy), zero), nw + max(min(-dx, -dy), zero)
+            at = x * DIRECTIONS
+            sums[y, at], sums[y, at + 1], sums[y, at + 2], sums[y, at + 3] = e, w, s, n
+            sums[y, at + 4], sums[y, at + 5] = root * se, root * sw
+            sums[y, at + 6], sums[y, at + 7] = root * ne, root * nw
     return sums
 
 
@@ -133,7 +160,7 @@ def pool(sums: Array) -> Array:
 
 
 @kernel
-def make_maps(crop: Array, shape: Array, mean: Array, offsets: Array, span: float) -> Maps:
+def make_maps(octaves: Octaves, shape: Array, mean: Array, offsets: Array, span: float) -> Maps:
     """The maps around `shape`, turned upright and scaled to `span` pixels across the face."""
     turn, shift = pose(shape, mean)
     step = turn * (1 / span)
@@ -146,10 +173,10 @@ def make_maps(crop: Array, shape: Array, mean: Array, offsets: Array, span: floa
     width = (int(right - left) + 2 * MARGIN + 3) // 4 * 4 + 2
     height = (int(bottom - top) + 2 * MARGIN + 3) // 4 * 4 + 2
     origin = shift + step * complex(left + right - width + 1, top + bottom - height + 1) * 0.5
-    image, scale = crop, 1.0
-    while abs(step) * scale > 1.6 and len(image) > 8:
-        image, scale = halve(image), scale / 2
-    face = warp(image, step * scale, (origin + (0.5 + 0.5j)) * scale - (0.5 + 0.5j), height, width)
+    octave = (abs(step) > 1.6) + (abs(step) > 3.2)
+    scale = 1 / (1 << octave)
+    corner = (origin + (0.5 + 0.5j)) * scale - (0.5 + 0.5j)
+    face = warp(octaves[octave], step * scale, corner, height, width)
     light = halve(face)
     total = np.float32(0)
     for y in range(light.shape[0]):
@@ -213,48 +240,56 @@ def observe(
 
 
 @kernel
-def _dense(weights: Array, gains: Array, biases: Array, inputs: Array, out: Array) -> None:
-    for j in range(len(out)):
-        total = np.float32(0)
-        for k in range(len(inputs)):
-            total += np.float32(weights[j, k]) * inputs[k]
-        out[j] = total * gains[j] + biases[j]
+def _dense(layer: Any, s: int, inputs: Array, out: Array) -> None:
+    """Each row of `inputs`, through its own share of the units of a layer of stage `s`."""
+    weights, gains, biases = layer
+    units = len(out) // len(inputs)
+    for row in range(len(inputs)):
+        # Four units at a time, which share their reads of the inputs.
+        for four in range(units // 4):
+            j = np.uint32(row * units + 4 * four)
+            a = b = c = d = np.float32(0)
+            for k in range(inputs.shape[1]):
+                a += np.float32(weights[s, j, k]) * inputs[row, k]
+                b += np.float32(weights[s, j + 1, k]) * inputs[row, k]
+                c += np.float32(weights[s, j + 2, k]) * inputs[row, k]
+                d += np.float32(weights[s, j + 3, k]) * inputs[row, k]
+            out[j], out[j + 1], out[j + 2], out[j + 3] = a, b, c, d
+    for k in range(len(out)):
+        out[k] = out[k] * gains[s, k] + biases[s, k]
 
 
 @kernel
-def respond(stages: Any, s: int, crop: Array, shape: Array, mean: Array) -> Array:
+def respond(stages: Any, s: int, octaves: Octaves, shape: Array, mean: Array) -> Array:
     """The outputs of stage `s` of a `Stack`, whose layers `network.Network` describes."""
     count = stages.counts[s]
     anchors, offsets = stages.anchors[s, :count], stages.offsets[s, :count]
-    maps = make_maps(crop, shape, mean, offsets, stages.spans[s])
+    maps = make_maps(octaves, shape, mean, offsets, stages.spans[s])
     descriptors, deformation = observe(maps, shape, mean, anchors, offsets)
-    local = np.empty(count * (LOCAL + 2), np.float32)
-    weights, gains, biases = stages.local
-    for i in range(count):
-        at = i * LOCAL
-        _dense(weights[s, at:], gains[s, at:], biases[s, at:], descriptors[i], local[at:][:LOCAL])
+    local = np.empty((1, count * (LOCAL + 2)), np.float32)
+    joint = np.empty((1, JOINT + 2 * count), np.float32)
+    out = np.empty(stages.output[0].shape[1], np.float32)
+    _dense(stages.local, s, descriptors, local[0, : count * LOCAL])
     for k in range(count * LOCAL):
-        local[k] = max(local[k], np.float32(0))
-    joint = np.empty(JOINT + 2 * count, np.float32)
+        local[0, k] = max(local[0, k], np.float32(0))
     for k in range(2 * count):
-        local[count * LOCAL + k] = joint[JOINT + k] = deformation[k] * DEFORMATION_GAIN
-    weights, gains, biases = stages.joint
-    _dense(weights[s], gains[s], biases[s], local, joint[:JOINT])
+        local[0, count * LOCAL + k] = joint[0, JOINT + k] = deformation[k] * DEFORMATION_GAIN
+    _dense(stages.joint, s, local, joint[0, :JOINT])
     for k in range(JOINT // 2):
-        joint[k] = max(joint[k], np.float32(0))
-    weights, gains, biases = stages.output
-    out = np.empty(weights.shape[1], np.float32)
-    _dense(weights[s], gains[s], biases[s], joint, out)
+        joint[0, k] = max(joint[0, k], np.float32(0))
+    _dense(stages.output, s, joint, out)
     return out
 
 
 @kernel
-def advance(stages: Any, first: int, last: int, crop: Array, start: Array, mean: Array) -> Array:
+def advance(
+    stages: Any, first: int, last: int, octaves: Octaves, start: Array, mean: Array
+) -> Array:
     """The shape after stages `first` up to, but without, `last`."""
     shape = start.copy()
     for s in range(first, last):
         turn = pose(shape, mean)[0] * (1 / stages.spans[s])
-        move = respond(stages, s, crop, shape, mean)
+        move = respond(stages, s, octaves, shape, mean)
         for i in range(len(shape)):
             shape[i] += turn * complex(move[2 * i], move[2 * i + 1])
     return shape

@@ -16,11 +16,16 @@ WARM_UP = 0.05  # of the steps. The rates then fall to zero
 FIRST, SECOND = 0.9, 0.99  # how much of Adam's moments each step keeps
 DECAY = 0.2
 DROPOUT = 0.25
-GUIDANCE = 2.0  # the weight of each anchor's own guess in the loss
 INPUT_GAIN = 1 / 64
 
 Slope = Callable[[Array, Array], Array]
 """The loss's derivative by a batch's outputs, given those and their targets."""
+
+
+class Loss(NamedTuple):
+    slope: Slope
+    guidance: float  # the weight of each anchor's own guess
+    pace: float  # scales the learning rates
 
 
 class Examples(NamedTuple):
@@ -48,10 +53,12 @@ class Network:
     them find the landmark, where they would otherwise learn to recognise the training faces.
     """
 
-    def __init__(self, examples: Examples, steps: int, random: np.random.Generator) -> None:
+    def __init__(
+        self, examples: Examples, loss: Loss, steps: int, random: np.random.Generator
+    ) -> None:
         """Untrained, for data like `examples`, with a learning rate that ends after `steps`."""
         anchors, outputs = examples.descriptors.shape[1], examples.targets.shape[1]
-        self._random, self._step, self._steps = random, 0, steps
+        self._loss, self._random, self._step, self._steps = loss, random, 0, steps
         self._centre = examples.descriptors[:4096].mean(axis=0, dtype=np.float32)
         sizes = [(anchors, FEATURES, LOCAL), (anchors * (LOCAL + 2), JOINT)]
         self._weights = [
@@ -67,19 +74,19 @@ class Network:
         self._local = np.empty((BATCH, anchors * (LOCAL + 2)), np.float32)
         self._joint = np.empty((BATCH, JOINT + 2 * anchors), np.float32)
 
-    def learn(self, examples: Examples, slope: Slope, steps: int) -> None:
+    def learn(self, examples: Examples, steps: int) -> None:
         """Take `steps` batches from shuffled passes over `examples`."""
         count = len(examples.targets)
         order = [self._random.permutation(count) for _ in range(steps * BATCH // count + 1)]
         for rows in np.concatenate(order)[: steps * BATCH].reshape(steps, BATCH):
             outputs = self.forward(examples, rows, DROPOUT)
-            slopes = slope(outputs, examples.targets[rows])
+            slopes = self._loss.slope(outputs, examples.targets[rows])
             self._descend(self.backward(slopes, examples.moves[rows], DROPOUT))
 
     def _descend(self, gradients: list[Array]) -> None:
         self._step += 1
         done = (self._step - 0.5) / self._steps
-        pace = min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+        pace = self._loss.pace * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
         unbiased = (1 - SECOND**self._step) ** 0.5 / (1 - FIRST**self._step)
         for i, (parameter, gradient) in enumerate(zip(self.parameters, gradients, strict=True)):
             rate = pace * RATES[i % len(RATES)]
@@ -106,7 +113,9 @@ class Network:
         joint[:, : JOINT // 2] *= self._joint[:, : JOINT // 2] > 0
         local = joint @ self._weights[1][: anchors * LOCAL].T
         units = _by_anchor(self._local, anchors)
-        misses = GUIDANCE * distance_slope(units @ self._guides, moves.transpose(1, 0, 2))
+        misses = self._loss.guidance * distance_slope(
+            units @ self._guides, moves.transpose(1, 0, 2)
+        )
         guided = np.empty_like(local)
         np.matmul(misses, self._guides.transpose(0, 2, 1), out=_by_anchor(guided, anchors))
         local += guided

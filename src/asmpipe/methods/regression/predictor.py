@@ -11,7 +11,7 @@ from asmpipe.features.view import View
 from asmpipe.methods.base import Fit, Weights
 from asmpipe.methods.regression.confidence import TYPICAL_ERROR, score
 from asmpipe.methods.regression.crop import MIDDLE, cut
-from asmpipe.methods.regression.kernels import advance, pose, respond
+from asmpipe.methods.regression.kernels import Octaves, advance, make_octaves, pose, respond
 from asmpipe.methods.regression.placement import Placement
 from asmpipe.methods.regression.stack import stack
 from asmpipe.store import subgroup
@@ -37,9 +37,9 @@ class CascadePredictor:
 
     def fit(self, view: View, searches: Sequence[Any], trace: bool = False) -> list[Fit]:
         centre, step = self.placement.frame(view.box)
-        crop = cut(view.grey(), centre, step)
+        octaves = make_octaves(cut(view.grey(), centre, step))
         mean = self.placement.mean
-        first = self.attempt(crop, self.placement.start)
+        first = self.attempt(octaves, self.placement.start)
 
         def in_image(shape: Array) -> Array:
             return (shape * step + (centre - MIDDLE * step)).view(np.float64).reshape(-1, 2)
@@ -51,7 +51,7 @@ class CascadePredictor:
                 if not DOUBTFUL[0] < best.score < DOUBTFUL[1]:
                     break
                 scale, shift = pose(best.shape, mean)
-                again = self.attempt(crop, mean * (scale * turn) + shift)
+                again = self.attempt(octaves, mean * (scale * turn) + shift)
                 best, attempts = again if again.score > best.score else best, attempts + 1
             length = abs(pose(best.shape, mean)[0]) * self.placement.unit * step
             fits.append(
@@ -60,20 +60,22 @@ class CascadePredictor:
                     attempts * self._judge,
                     best.score,
                     np.exp(best.verdict[2:]) * (TYPICAL_ERROR * length),
-                    [in_image(shape) for shape in self._trace(crop, best.start)] if trace else (),
+                    [in_image(shape) for shape in self._trace(octaves, best.start)]
+                    if trace
+                    else (),
                 )
             )
         return fits
 
-    def attempt(self, crop: Array, start: Array) -> Attempt:
+    def attempt(self, octaves: Octaves, start: Array) -> Attempt:
         """One run through the stages, judged."""
-        shape = advance(self._stages, 0, self._judge, crop, start, self.placement.mean)
-        outputs = respond(self._stages, self._judge, crop, shape, self.placement.mean)
+        shape = advance(self._stages, 0, self._judge, octaves, start, self.placement.mean)
+        outputs = respond(self._stages, self._judge, octaves, shape, self.placement.mean)
         verdict = outputs[: len(self._gains)] * self._gains + self._biases
         return Attempt(score(verdict), verdict, start, shape)
 
-    def _trace(self, crop: Array, start: Array) -> list[Array]:
+    def _trace(self, octaves: Octaves, start: Array) -> list[Array]:
         shapes = [start]
         for s in range(self._judge):
-            shapes.append(advance(self._stages, s, s + 1, crop, shapes[-1], self.placement.mean))
+            shapes.append(advance(self._stages, s, s + 1, octaves, shapes[-1], self.placement.mean))
         return shapes

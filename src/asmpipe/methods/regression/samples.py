@@ -26,6 +26,7 @@ ZOOM = 0.09
 ROLL = 0.13  # radians
 STRETCH = 0.04
 
+AT_BORDER = 0.15  # the share of crops that reach past the photo's border, which may cut the face
 MOST_PHOTOS = 1500
 
 
@@ -59,6 +60,10 @@ class Samples:
 
     def face(self, spread: float = 1.0) -> tuple[Array, Array]:
         """A crop of a face, and its true shape. `spread` scales how far off the box is."""
+        crop, shape = self._framed(spread)
+        return self._spoil(crop, shape[~np.isnan(shape)]), shape
+
+    def _framed(self, spread: float) -> tuple[Array, Array]:
         index = self._drawn % len(self._images)
         self._drawn += 1
         x, y, zoom, roll, wide, skew = self._random.standard_normal(6).tolist()
@@ -78,7 +83,7 @@ class Samples:
         crop = cv2.warpAffine(
             self._images[index], matrix, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE
         )
-        return self._spoil(crop.astype(np.float32), shape[~np.isnan(shape)]), shape
+        return crop.astype(np.float32), shape
 
     def proposal(self) -> tuple[Array, Array]:
         """What a generous detector might offer: a face, often badly framed, or else no face.
@@ -86,23 +91,29 @@ class Samples:
         The true shape of no face is infinitely far away.
         """
         chance = self._random.random()
-        if chance < 0.5:
-            return self.face(0.4 if chance < 0.32 else 1.8)
-        if chance < 0.92:
+        if chance < 0.4:
+            return self.face(0.4 if chance < 0.26 else 1.8)
+        if chance < 0.47 and self._upright:
+            crop = self._framed(1.5)[0][::-1].copy()
+        elif chance < 0.92:
             photo = self._photos[self._random.integers(len(self._photos))]
             crop = photo.clutter(self._upright, self._random)
         else:
             crop = texture(self._random)
         start = self.placement.start
-        return self._spoil(crop, start, 0.5), np.full_like(start, np.inf)
+        return self._spoil(crop, start), np.full_like(start, np.inf)
 
-    def _spoil(self, crop: Array, shape: Array, often: float = 1.0) -> Array:
-        """`crop`, perhaps under shadows around `shape` and through a poor camera."""
-        chance = self._random.random() / often
+    def _spoil(self, crop: Array, shape: Array) -> Array:
+        """`crop`, perhaps under shadows around `shape`, through a poor camera, or cut off."""
+        chance, at_border = self._random.random(2)
         if chance < self._shadowed:
             crop = cast_shadows(crop, shape, self._random)
-        elif chance > self._shadowed + 0.25 * (1 - self._shadowed):
-            return crop
-        else:
-            crop = crop * np.float32(0.15 * 10 ** self._random.random())
-        return photograph(crop, self._noise, self._random)
+            crop = photograph(crop, self._noise, self._random)
+        elif chance > 0.75 + 0.25 * self._shadowed:
+            crop = photograph(crop * 0.15 * 10 ** self._random.random(), self._noise, self._random)
+        if at_border < AT_BORDER:
+            margins = self._random.uniform(0, (SIDE - 0.7 * SPAN) / 2, 4).astype(int).tolist()
+            top, bottom, left, right = margins
+            inside = crop[top : SIDE - bottom, left : SIDE - right]
+            crop = cv2.copyMakeBorder(inside, top, bottom, left, right, cv2.BORDER_REPLICATE)
+        return crop

@@ -75,7 +75,7 @@ def _light_fields(
     for draw in draws[:WAVES]:
         for x in range(cells):
             sines[x], cosines[x] = np.sin(9 * draw[0] * xs[x]), np.cos(9 * draw[0] * xs[x])
-        bend, ripple = np.float32(0.04 * waviness * draw[3]), np.float32(0.13 * draw[4])
+        bend, ripple = np.float32(0.04 * waviness * draw[3]), np.float32(0.16 * waviness * draw[4])
         for y in range(cells):
             phase = 9 * draw[1] * xs[y] + 9 * draw[2]
             sine, cosine = np.float32(np.sin(phase)), np.float32(np.cos(phase))

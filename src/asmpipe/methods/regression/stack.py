@@ -28,13 +28,15 @@ class Stack(NamedTuple):
 def stack(stages: Sequence[Stage]) -> Stack:
     def padded(name: str) -> Array:
         arrays = [stage[name] for stage in stages]
-        out = np.zeros((len(arrays), *np.max([a.shape for a in arrays], axis=0)), arrays[0].dtype)
+        size = np.max([array.shape for array in arrays], axis=0)
+        size[0] += -size[0] % 4  # the kernels compute four units at a time
+        out = np.zeros((len(arrays), *size), arrays[0].dtype)
         for row, array in zip(out, arrays, strict=True):
             row[tuple(map(slice, array.shape))] = array
         return out
 
     return Stack(
-        padded("span").ravel(),
+        padded("span")[:, 0].copy(),
         np.array([len(stage["anchors"]) for stage in stages]),
         padded("anchors"),
         padded("offsets").view(np.complex128)[..., 0].copy(),

@@ -8,9 +8,16 @@ from functools import partial
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.methods.regression.confidence import JUDGE_SPAN, true_verdict, verdict_slope
-from asmpipe.methods.regression.kernels import advance, make_maps, observe, pose
-from asmpipe.methods.regression.network import BATCH, Examples, Network, Slope, distance_slope
+from asmpipe.methods.regression.confidence import true_verdict, verdict_slope
+from asmpipe.methods.regression.kernels import (
+    Octaves,
+    advance,
+    make_maps,
+    make_octaves,
+    observe,
+    pose,
+)
+from asmpipe.methods.regression.network import BATCH, Examples, Loss, Network, distance_slope
 from asmpipe.methods.regression.samples import Samples
 from asmpipe.methods.regression.stack import Stage, stack
 from asmpipe.shapes.pca import ShapeModel
@@ -22,8 +29,11 @@ HELD = 32_000  # examples in memory at once
 FEWEST_ANCHORS, MOST_ANCHORS = 16, 68
 ANCHOR_GAP = 4.5  # pixels of a stage: closer descriptors would see much the same
 
+JUDGE_SPAN = 80.0
+MOVING = Loss(distance_slope, guidance=2.0, pace=1.0)
+JUDGING = Loss(verdict_slope, guidance=0.0, pace=0.35)
 
-Lesson = tuple[Array, Array, Array]
+Lesson = tuple[Octaves, Array, Array]
 """A crop, its true shape, and some shapes near each other on it."""
 
 
@@ -42,23 +52,23 @@ class Trainer:
         moves = _moves(mean, self.shape_model) * (JITTER / span)
 
         def lessons() -> Iterator[Lesson]:
-            for crop, truth, (before, fitted) in self._fits(self.samples.face):
+            for octaves, truth, (before, fitted) in self._fits(self.samples.face):
                 strength, back = self.random.random((2, STARTS, 1))
                 strength[0] = back[: STARTS // 2] = 0
                 jitter = self.random.standard_normal((STARTS, len(moves))) @ moves * strength**2
                 # Unseen faces lag behind the training faces, so some starts undo the last move.
                 lagging = fitted + back * (before - fitted)
-                yield crop, truth, lagging + pose(fitted, mean)[0] * jitter
+                yield octaves, truth, lagging + pose(fitted, mean)[0] * jitter
 
-        self._learn(span, lessons(), self.crops * STARTS, distance_slope)
+        self._learn(span, lessons(), self.crops * STARTS, MOVING)
 
     def add_judge(self) -> None:
         """Learn a last stage that moves nothing, but tells how far off the others have ended."""
         lessons = (
-            (crop, truth, fits[1:]) for crop, truth, fits in self._fits(self.samples.proposal)
+            (octaves, truth, fits[1:]) for octaves, truth, fits in self._fits(self.samples.proposal)
         )
         verdict = partial(true_verdict, placement=self.samples.placement)
-        self._learn(JUDGE_SPAN, lessons, 2 * self.crops, verdict_slope, verdict)
+        self._learn(JUDGE_SPAN, lessons, 2 * self.crops, JUDGING, verdict)
 
     def _fits(self, draw: Callable[[], tuple[Array, Array]]) -> Iterator[Lesson]:
         """Endless crops, with the shapes before and after the latest stage."""
@@ -67,18 +77,19 @@ class Trainer:
         stacked = stack(self.stages) if done else None
         while True:
             crop, truth = draw()
+            octaves = make_octaves(crop)
             before = fitted = start
             if done:
-                before = advance(stacked, 0, done - 1, crop, start, mean)
-                fitted = advance(stacked, done - 1, done, crop, before, mean)
-            yield crop, truth, np.array([before, fitted])
+                before = advance(stacked, 0, done - 1, octaves, start, mean)
+                fitted = advance(stacked, done - 1, done, octaves, before, mean)
+            yield octaves, truth, np.array([before, fitted])
 
     def _learn(
         self,
         span: float,
         lessons: Iterator[Lesson],
         count: int,
-        slope: Slope,
+        loss: Loss,
         target: Callable[[Array, Array], Array] | None = None,
     ) -> None:
         """Add a stage that learns the `target` of a shape and its truth, or else the move."""
@@ -86,8 +97,8 @@ class Trainer:
         anchors, offsets = choose_anchors(mean, span)
 
         def observations() -> Iterator[tuple[Array, ...]]:
-            for crop, truth, shapes in lessons:
-                maps = make_maps(crop, shapes[0], mean, offsets, span)
+            for octaves, truth, shapes in lessons:
+                maps = make_maps(octaves, shapes[0], mean, offsets, span)
                 for shape in shapes:
                     descriptors, deformation = observe(maps, shape, mean, anchors, offsets)
                     move = ((truth - shape) * (span / pose(shape, mean)[0])).view(float)
@@ -106,8 +117,8 @@ class Trainer:
             for row in range(size):
                 for column, value in zip(examples, next(source), strict=True):
                     column[row] = value
-            network = network or Network(examples, rounds * steps, self.random)
-            network.learn(examples, slope, steps)
+            network = network or Network(examples, loss, rounds * steps, self.random)
+            network.learn(examples, steps)
         assert network
         where = {"span": np.array([span]), "anchors": anchors, "offsets": as_points(offsets)}
         self.stages.append(where | network.arrays())
