@@ -23,6 +23,11 @@ def test_the_test_set_says_how_sure_the_choice_is(tmp_path, chosen, rival, headl
     assert (which.headline, sure.headline) == ("asm", headline)
 
 
+def test_the_darkness_headline_does_not_hide_missed_faces(tmp_path):
+    run = make_run(make_dataset(tmp_path), {"asm": (2, 2)}, missed={"asm": 9}, start="detected")
+    assert answers(Summary(run))[2].headline.endswith("dark, 9 missed")
+
+
 def test_darkness_names_a_better_method_and_a_useless_fit(tmp_path):
     run = make_run(make_dataset(tmp_path), {"asm": (2, 30), "elbp": (5, 6)})
     detail = answers(Summary(run))[2].detail

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.statistics import MIN_SUBJECTS, Estimate
 from asmpipe.evaluation.summary import START_SHAPE, Summary
-from asmpipe.report.labels import Quantity, counted, is_simulated, listing, quantities
+from asmpipe.report.labels import Quantity, counted, is_simulated, listing, quantities, with_missed
 
 PLAIN, CHANGE = Quantity(""), Quantity("", signed=True)
 
@@ -117,4 +117,5 @@ def _darkness(summary: Summary) -> tuple[str, str]:
         detail += f" In the dark, {'it' if lowest == best else lowest} has the lowest error."
     if START_SHAPE in methods and dark.minus(methods[START_SHAPE], name).value >= 0:
         detail += f" But there {best} does no better than the start shape."
-    return f"{lit[name].value:.2f}% lit, {dark[name].value:.2f}% dark", detail
+    headline = f"{lit[name].value:.2f}% lit, {dark[name].value:.2f}% dark"
+    return with_missed(headline, dark.missed), detail

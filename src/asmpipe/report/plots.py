@@ -97,9 +97,10 @@ def _draw_bars(
     whiskers = []
     for row, method in enumerate(methods):
         measures, estimate = summary.on(panel.split)[method], estimates[panel, method]
-        spread = quantity.scale * np.array([estimate.value, *estimate.interval])
-        value, low, high = np.where(np.isinf(spread), most, spread)
-        value = np.nan_to_num(value)
+        value = np.nan_to_num(quantity.scale * estimate.value, posinf=most)
+        # An interval with no upper end is not drawn, as any whisker would give it one.
+        bounded = np.isfinite(estimate.interval).all()
+        low, high = quantity.scale * np.where(bounded, estimate.interval, np.nan)
         style = bar_style(summary, method)
         axes.add_artist(Rectangle((0, row - 0.36), value, 0.72, linewidth=0, **style))
         whiskers += [(low, row), (high, row), (np.nan, np.nan)]

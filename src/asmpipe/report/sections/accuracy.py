@@ -67,7 +67,7 @@ def _marcel_figures(summary: Summary) -> list[Block]:
         histogram_chart(summary, "test", eyes=False).picture(
             "marcel_figure_12",
             "Marcel's Figure 12: point-to-target errors",
-            "The black outline is the start shape's. A point past 14 px is a failure, as is each"
+            "A black outline is the start shape's. A point past 14 px is a failure, as is each"
             " point of a missed face.",
             source,
         ),

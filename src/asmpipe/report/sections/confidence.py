@@ -9,7 +9,7 @@ from asmpipe.arrays import Array
 from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.statistics import MIN_SUBJECTS, roc_curve
 from asmpipe.evaluation.summary import Summary
-from asmpipe.report.blocks import Picture, Section
+from asmpipe.report.blocks import Block, Picture, Section
 from asmpipe.report.canvas import FAINT, Canvas
 from asmpipe.report.labels import Quantity, origin, split_name
 from asmpipe.report.style import line_style
@@ -71,7 +71,10 @@ def confidence_section(summary: Summary) -> Section:
     ]
     if not rows:
         return Section("Confidence", [])
-    return Section("Confidence", [_table(summary, rows), _picture(summary, rows)])
+    blocks: list[Block] = [_table(summary, rows)]
+    if any(row.failed.any() or np.isfinite(row.actual).any() for row in rows):
+        blocks.append(_picture(summary, rows))
+    return Section("Confidence", blocks)
 
 
 def _table(summary: Summary, rows: list[Judged]) -> Table:

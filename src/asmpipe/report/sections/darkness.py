@@ -33,7 +33,7 @@ def darkness_section(summary: Summary) -> Section:
             histogram_chart(summary, "darkened", eyes=True).picture(
                 "marcel_figure_14",
                 "Marcel's Figure 14: eye errors in the dark",
-                "The distance of each eye's centre from its target. The black outline is the start"
+                "The distance of each eye's centre from its target. A black outline is the start"
                 " shape's.",
                 origin(run, ["darkened"]),
             )

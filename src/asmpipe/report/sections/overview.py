@@ -27,11 +27,16 @@ def overview_picture(summary: Summary) -> Picture | None:
     ]
     if not panels:
         return None
+    note = (
+        "In the order of the evaluation set. The start shape is the mean shape placed in the box."
+        " Overlapping intervals can hide a difference that the paired comparisons show."
+        if summary.on("evaluation")
+        else "This dataset only scores a model that was trained elsewhere."
+    )
     return bar_chart(summary, ranked(summary), panels).picture(
         "overview",
         "Error of every method",
-        "In the order of the evaluation set. The start shape is the mean shape placed in the box."
-        " Overlapping intervals can hide a difference that the paired comparisons show.",
+        note,
         origin(summary.run, [panel.split for panel in panels]),
     )
 
