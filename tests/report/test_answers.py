@@ -21,6 +21,7 @@ def test_the_test_set_says_how_sure_the_choice_is(tmp_path, chosen, rival, headl
         run.methods[method].fits["given"]["test"] = make_fits(dataset, "test", error, seed=0)
     which, sure, _ = answers(Summary(run))
     assert (which.headline, sure.headline) == ("asm", headline)
+    assert ("points lower" in sure.detail) == (rival < chosen)
 
 
 def test_the_darkness_headline_does_not_hide_missed_faces(tmp_path):

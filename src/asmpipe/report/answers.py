@@ -70,9 +70,10 @@ def _how_sure(summary: Summary) -> tuple[str, str]:
     sentences = [f"The test set has {counted(subjects, 'subject')}."]
     if gaps:
         rival = min(gaps, key=lambda name: gaps[name].value)
+        way, sign = ("higher", 1) if gaps[rival].value >= 0 else ("lower", -1)
         sentences.append(
-            f"The error of its strongest rival there, {rival}, less its own is"
-            f" {_stated(gaps[rival], ' percentage points', CHANGE)}."
+            f"Its strongest rival there, {rival}, has an error"
+            f" {_stated(gaps[rival] * sign, f' percentage points {way}')}."
         )
     ahead, level = ([name for name, gap in gaps.items() if gap.sign == sign] for sign in (-1, 0))
     if math.isnan(test["capped_error"].interval[0]):
@@ -89,7 +90,7 @@ def _how_sure(summary: Summary) -> tuple[str, str]:
         sentences.append(f"This data cannot tell it from {listing(level)}.")
     elif gaps:
         headline = "Best, at 95% confidence"
-        sentences.append("No interval against another method reaches zero.")
+        sentences.append("Its lead over each of the others is beyond chance.")
     else:
         headline = "Nothing to compare it with"
         sentences += ["It clearly improves on the start shape."] * bool(start)
