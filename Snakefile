@@ -18,9 +18,10 @@ include: "workflow/rules/report.smk"
 onstart:
     with reported():
         claim_results()
+    mark_as_outdated()
 
 
 rule all:
     default_target: True
     input:
-        expand(OUT + "/report.html", dataset=PLANS),
+        *map(every_output, PLANS),

@@ -68,6 +68,16 @@ def claim_results():
         upkeep.claim(Path(config["results"], name), each)
 
 
+def mark_as_outdated():
+    """Until each job of this run has succeeded, its old outputs count as incomplete.
+
+    Snakemake records the new params of a failed job too, and misses its output only when a later
+    job needs it. The next run would take the old results for current.
+    """
+    for job in workflow.dag.needrun_jobs():
+        workflow.persistence.started(job)
+
+
 # Params
 
 
@@ -176,12 +186,26 @@ def tuned_model(wildcards):
     return plan(wildcards).scored_model or expand(rules.tune.output.tuned, **wildcards)[0]
 
 
-def method_outputs(wildcards):
-    patterns = [rules.publish.output.model, *rules.publish.output.predictions]
-    if not plan(wildcards).scored_model:
-        patterns += [rules.tune.output.cells, rules.tune.output.table]
-    names = list(plan(wildcards).methods)
-    every_shard = range(plan(wildcards).shards)
-    return expand(patterns, method=names, **wildcards) + expand(
-        rules.evaluate.output.fits, method=names, shard=every_shard, **wildcards
+def outputs_of(dataset, *names):
+    """Those of every job that these rules have on the dataset."""
+    each = PLANS[dataset]
+    paths = expand(
+        [pattern for name in names for pattern in getattr(rules, name).output],
+        dataset=dataset,
+        method=each.methods,
+        shard=range(each.shards),
+        feature=each.features,
     )
+    return sorted(set(paths))
+
+
+def method_results(wildcards):
+    tuning = [] if plan(wildcards).scored_model else ["tune"]
+    return outputs_of(wildcards.dataset, *tuning, "evaluate", "publish")
+
+
+def every_output(dataset):
+    """Not the report alone, or a file that was deleted, or lost to a failed job, would stay so."""
+    common = "ingest split detect frame start baseline evaluate publish report"
+    further = "match_scheme" if PLANS[dataset].scored_model else "cache train grid tune"
+    return outputs_of(dataset, *common.split(), *further.split())

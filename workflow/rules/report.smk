@@ -3,7 +3,7 @@ rule report:
     input:
         tracked_faces=rules.split.output,
         tracked_baseline=rules.baseline.output.fits,
-        tracked_methods=method_outputs,
+        tracked_methods=method_results,
     output:
         record=OUT + "/run.json",
         tracked_page=report(OUT + "/report.html", category="{dataset}", labels={"file": "report"}),

@@ -12,6 +12,7 @@ from asmpipe.data.files import located
 from asmpipe.data.inventory import Inventory, take_inventory
 from asmpipe.detect.detectors import DETECTORS
 from asmpipe.errors import InputError
+from asmpipe.features.view import PYRAMID
 from asmpipe.model import BUNDLED_MODEL, load_model
 from asmpipe.planning.methods import MethodPlan, method_names, plan_method
 from asmpipe.planning.schema import check
@@ -38,6 +39,12 @@ class DatasetPlan:
         """The jobs that draw the faces: none for a real dataset."""
         return math.ceil(self.entry.get("subjects", 0) / DEMO_BATCH)
 
+    @property
+    def features(self) -> list[str]:
+        """Those to cache. Every other is made from the pyramid."""
+        wanted = {feature for method in self.methods.values() for feature in method.features}
+        return sorted(wanted | {PYRAMID}) if wanted else []
+
     def shard(self, index: str) -> list[int]:
         return [int(index), self.shards]
 
@@ -46,7 +53,7 @@ class DatasetPlan:
         data, results = (str(located(Path(), config[key])) for key in ("data", "results"))
         if self.entry["kind"] == "demo":
             return {"entry": self.entry, "data": results, "ignore": []}
-        return {"entry": self.entry, "data": data, "ignore": [results]}
+        return {"entry": self.entry, "data": data, "ignore": [config["results"]]}
 
     def training_record(self, seed: int) -> dict[str, Any]:
         """What a model says of where it came from."""

@@ -23,7 +23,7 @@ def history(folder: Path) -> Path:
     written to the folder, Snakemake would take any old result for current. So the first rules
     have this file as an input.
     """
-    name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+    name = hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
     ours, last = Path(".snakemake/asmpipe", name), folder / LAST_HISTORY
     if not ours.exists() or (last.exists() and last.read_bytes() != ours.read_bytes()):
         write_text(ours, uuid.uuid4().hex)
