@@ -124,10 +124,6 @@ def listing(words: Sequence[str]) -> str:
     return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def with_missed(text: str, missed: int) -> str:
     return f"{text}, {missed} missed" if missed else text
 

@@ -3,10 +3,11 @@
 import numpy as np
 from matplotlib.collections import LineCollection
 
+from asmpipe.data.problems import counted
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Section
 from asmpipe.report.canvas import WIDTH, Canvas
-from asmpipe.report.labels import counted, origin
+from asmpipe.report.labels import origin
 
 MODES_SHOWN = 5
 SHADES = {0: "#c4c8cf", -3: "#0072b2", 3: "#d55e00"}

@@ -12,10 +12,11 @@ import yaml
 
 from asmpipe import __version__
 from asmpipe.data.faces import SPLITS, Dataset
+from asmpipe.data.problems import counted
 from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Section
-from asmpipe.report.labels import Quantity, counted, origin, split_name
+from asmpipe.report.labels import Quantity, origin, split_name
 from asmpipe.report.tables import Column, Table, text_column
 
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pillow", "h5py", "matplotlib", "snakemake")
