@@ -27,6 +27,9 @@ def overview_picture(summary: Summary) -> Picture | None:
     ]
     if not panels:
         return None
+    if panels[0].measure != panels[-1].measure:
+        # Only the eyes are known in the dark, so they need their lit figure beside them.
+        panels.insert(1, panels[0]._replace(measure="eye_centre_relative"))
     note = (
         "In the order of the evaluation set. The start shape is the mean shape placed in the box."
         " Overlapping intervals can hide a difference that the paired comparisons show."
