@@ -142,11 +142,11 @@ method_settings:
   cascade:
     train:
       # One stage each, coarse to fine: the pixels across the face at which it looks.
-      spans: [40, 48, 64, 88, 128]
+      spans: [38, 44, 56, 72, 96, 128]
       # Each stage trains on this many fresh random crops of each face, within the two bounds.
       # Training time is proportional to the number of crops.
       crops_per_face: 20
-      min_crops: 6000
+      min_crops: 5000
       max_crops: 32000
       # Passes over each crop.
       epochs: 3
@@ -154,7 +154,7 @@ method_settings:
       shadows: 0.5
     search:
       # Further starts, at most, for a fit whose score is doubtful (0 to 4).
-      restarts: [0, 1, 3]
+      restarts: [3, 1]
 
   # A block with a `base` is a variant: that method with some settings changed, under a name of its
   # own. With `methods: all` it runs on its `datasets`, or on every one if it names none.

@@ -63,11 +63,11 @@ class Cascade(Method):
         shape_model = ShapeModel.learn(shapes, SHAPE_VARIANCE)
         boxes = [view.box for view in views]
         placement = Placement.learn(shape_model.mean, complete(shapes), boxes, scheme)
-        samples = Samples(views, shapes, scheme, placement, settings.shadows, random)
+        samples = Samples(views, shapes, scheme, placement, shape_model, settings.shadows, random)
         crops = min(
             max(settings.crops_per_face * len(views), settings.min_crops), settings.max_crops
         )
-        trainer = Trainer(samples, shape_model, crops, settings.epochs, random)
+        trainer = Trainer(samples, crops, settings.epochs, random)
         for span in settings.spans:
             trainer.add_stage(float(span))
         trainer.add_judge()
@@ -91,7 +91,8 @@ class Cascade(Method):
         """A few lit faces seldom hold a failure, so shadows, bad boxes and clutter add some."""
         raw = CascadePredictor({**weights, "calibration": uncalibrated(scheme.size)})
         placement, random = raw.placement, np.random.default_rng(seed)
-        samples = Samples(views, shapes, scheme, placement, self.settings.shadows, random)
+        shape_model, shadows = ShapeModel.from_arrays(weights), self.settings.shadows
+        samples = Samples(views, shapes, scheme, placement, shape_model, shadows, random)
         verdicts, truths = [], []
         for _ in range(min(CALIBRATION_CROPS, self.settings.max_crops)):
             crop, truth = samples.proposal()

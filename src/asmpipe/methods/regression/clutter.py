@@ -42,7 +42,7 @@ class Photo(NamedTuple):
             place = self.centre + cmath.rect(0.7 * self.span * x**0.5, math.tau * y)
             return cut(self.grey, place, self.span * (0.15 + 0.3 * size) / SPAN)
         crop = cut(self.grey, place, span / SPAN)
-        crop = np.rot90(crop, random.integers(1, 4)).copy()
+        crop = np.rot90(crop, int(random.integers(1, 4))).copy()
         # Symmetry makes anything more like a face, and so a harder lesson.
         return _symmetric(crop) if mirrored < 0.15 and upright else crop
 

@@ -38,34 +38,19 @@ class CascadePredictor:
     def fit(self, view: View, searches: Sequence[Any], trace: bool = False) -> list[Fit]:
         centre, step = self.placement.frame(view.box)
         octaves = make_octaves(cut(view.grey(), centre, step))
-        mean = self.placement.mean
         first = self.attempt(octaves, self.placement.start)
 
         def in_image(shape: Array) -> Array:
             return (shape * step + (centre - MIDDLE * step)).view(np.float64).reshape(-1, 2)
 
-        fits = []
-        for search in searches:
-            best, attempts = first, 1
-            for turn in RESTARTS[: search.restarts]:
-                if not DOUBTFUL[0] < best.score < DOUBTFUL[1]:
-                    break
-                scale, shift = pose(best.shape, mean)
-                again = self.attempt(octaves, mean * (scale * turn) + shift)
-                best, attempts = again if again.score > best.score else best, attempts + 1
-            length = abs(pose(best.shape, mean)[0]) * self.placement.unit * step
-            fits.append(
-                Fit(
-                    in_image(best.shape),
-                    attempts * self._judge,
-                    best.score,
-                    np.exp(best.verdict[2:]) * (TYPICAL_ERROR * length),
-                    [in_image(shape) for shape in self._trace(octaves, best.start)]
-                    if trace
-                    else (),
-                )
-            )
-        return fits
+        def finish(restarts: int) -> Fit:
+            best, attempts = self._restart(octaves, first, restarts)
+            unit = abs(pose(best.shape, self.placement.mean)[0]) * self.placement.unit * step
+            errors = np.exp(best.verdict[2:]) * (TYPICAL_ERROR * unit)
+            shapes = list(map(in_image, self._trace(octaves, best.start))) if trace else ()
+            return Fit(in_image(best.shape), attempts * self._judge, best.score, errors, shapes)
+
+        return [finish(search.restarts) for search in searches]
 
     def attempt(self, octaves: Octaves, start: Array) -> Attempt:
         """One run through the stages, judged."""
@@ -73,6 +58,16 @@ class CascadePredictor:
         outputs = respond(self._stages, self._judge, octaves, shape, self.placement.mean)
         verdict = outputs[: len(self._gains)] * self._gains + self._biases
         return Attempt(score(verdict), verdict, start, shape)
+
+    def _restart(self, octaves: Octaves, best: Attempt, restarts: int) -> tuple[Attempt, int]:
+        """The best attempt once it is beyond doubt or the restarts are used up, and how many."""
+        attempts = 1
+        while attempts <= restarts and DOUBTFUL[0] < best.score < DOUBTFUL[1]:
+            turn, shift = pose(best.shape, self.placement.mean)
+            start = self.placement.mean * (turn * RESTARTS[attempts - 1]) + shift
+            best = max(best, self.attempt(octaves, start), key=lambda attempt: attempt.score)
+            attempts += 1
+        return best, attempts
 
     def _trace(self, octaves: Octaves, start: Array) -> list[Array]:
         shapes = [start]

@@ -40,7 +40,6 @@ Lesson = tuple[Octaves, Array, Array]
 @dataclass
 class Trainer:
     samples: Samples
-    shape_model: ShapeModel
     crops: int  # for each stage
     epochs: int
     random: np.random.Generator
@@ -49,7 +48,7 @@ class Trainer:
     def add_stage(self, span: float) -> None:
         """Learn the move from where the stages so far end, and from around it, to the truth."""
         mean = self.samples.placement.mean
-        moves = _moves(mean, self.shape_model) * (JITTER / span)
+        moves = _moves(mean, self.samples.shape_model) * (JITTER / span)
 
         def lessons() -> Iterator[Lesson]:
             for octaves, truth, (before, fitted) in self._fits(self.samples.face):

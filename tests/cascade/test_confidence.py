@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from asmpipe.methods.regression.confidence import CLUTTER_ODDS, calibration, score, uncalibrated
+
+
+def test_calibration_recovers_a_known_miscalibration():
+    random = np.random.default_rng(0)
+    verdicts = random.normal(0, [3, 3, 0.7, 0.7, 0.7], (20_000, 5))
+    outcomes = random.random((20_000, 2)) < expit(verdicts[:, :2] * [0.5, 1.5] + [1, -1])
+    errors = random.gamma(4, np.exp(0.7 * verdicts[:, 2:] + [0.2, 0.3, 0.4]) / 4)
+    truths = np.hstack([outcomes, errors])
+    truths[::7, 1:4] = np.nan
+    gains, biases = calibration(verdicts, truths)
+    np.testing.assert_allclose(gains, [0.5, 1.5, 0.7, 0.7, 0.7], atol=0.06)
+    np.testing.assert_allclose(biases, [1 - np.log(CLUTTER_ODDS), -1, 0.2, 0.3, 0.4], atol=0.07)
+
+
+def test_a_few_cases_with_no_failure_leave_the_judge_nearly_as_it_is():
+    verdicts = np.tile([6.0, 4.0, 0.0], (5, 1))
+    lines = calibration(verdicts, np.ones((5, 3)))
+    np.testing.assert_allclose(lines[:, 1], uncalibrated(1)[:, 1], atol=0.1)
+
+
+@pytest.mark.parametrize(("odds", "expected"), [((-900, 900), 0), ((900, -900), 0.5), ((9, 9), 1)])
+def test_the_score_tells_no_face_from_a_poor_fit_from_a_good_one(odds, expected):
+    assert score(np.array(odds)) == pytest.approx(expected, abs=1e-3)

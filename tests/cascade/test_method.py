@@ -1,0 +1,147 @@
+"""The whole method, on drawn kites: no face, no mirror, no eyes, and some corners hidden."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import pytest
+
+from asmpipe.features.view import ImageView
+from asmpipe.methods.base import make_method
+from asmpipe.methods.cascade import Search
+from asmpipe.methods.regression.distortion import SOURCE_SIDE, SOURCE_ZOOM, bend_fields, distort
+from asmpipe.shapes.pca import ShapeModel
+from asmpipe.shapes.procrustes import as_complex, as_points
+from asmpipe.shapes.schemes import Scheme
+
+KITE = Scheme("kite", 5, ())
+CORNERS = np.array([-50j, 28 - 15j, 15 + 45j, -20 + 35j, -30 - 20j])
+ONCE = [Search(restarts=0)]
+
+
+def cascade(crops, spans=(38, 56, 96)):
+    bounds = {"crops_per_face": 1, "min_crops": crops, "max_crops": crops}
+    return make_method("cascade", {"spans": spans, "epochs": 4, "shadows": 0.5} | bounds)
+
+
+def kites(count, seed):
+    random = np.random.default_rng(seed)
+    views, shapes = [], []
+    for _ in range(count):
+        centre = complex(*random.uniform(90, 110, 2))
+        turn = np.exp(complex(*random.normal(0, 0.08, 2)))
+        shape = as_points(centre + turn * CORNERS) + random.normal(0, 4, (5, 2))
+        grey = cv2.resize(random.integers(40, 110, (12, 12), dtype=np.uint8), (200, 200))
+        cv2.fillPoly(grey, [np.rint(shape * 16).astype(np.int32)], 200, cv2.LINE_AA, shift=4)
+        views.append(ImageView(grey, (centre.real - 35, centre.imag - 55, 70.0, 110.0)))
+        shapes.append(shape)
+    return views, np.array(shapes)
+
+
+@pytest.fixture(scope="module")
+def predictor():
+    method, (views, shapes) = cascade(1500), kites(12, seed=0)
+    shapes[:5][np.diag_indices(5)] = np.nan
+    weights = method.train(views, shapes, KITE, seed=0)
+    return method.predictor(method.calibrate(weights, ONCE[0], *kites(5, 1), KITE, 0), KITE)
+
+
+@pytest.fixture(scope="module")
+def unseen():
+    return kites(20, seed=2)
+
+
+def distances(fits, shapes):
+    return np.linalg.norm([fit.points for fit in fits] - shapes, axis=-1)
+
+
+def test_it_finds_the_corners_and_knows_how_well(predictor, unseen):
+    views, shapes = unseen
+    fits = [predictor.fit(view, ONCE, trace=True)[0] for view in views]
+    errors = distances(fits, shapes).mean()
+    assert np.linalg.norm([fit.trace[0] for fit in fits] - shapes, axis=-1).mean() > 5
+    assert errors < 2
+    assert 0.5 < np.mean([fit.expected_errors for fit in fits]) / errors < 2
+    assert np.median([fit.score for fit in fits]) > 0.8
+    assert len(fits[0].trace) == 4
+    np.testing.assert_array_equal(fits[0].trace[-1], fits[0].points)
+
+
+def test_a_half_in_deep_shadow_barely_moves_the_fit(predictor, unseen):
+    views, shapes = unseen
+    light = np.interp(np.arange(200), [95, 105], [0.08, 1])
+    dark = [ImageView(np.rint(view.grey() * light).astype(np.uint8), view.box) for view in views]
+    assert distances([predictor.fit(view, ONCE)[0] for view in dark], shapes).mean() < 2.5
+
+
+@pytest.mark.parametrize("zoom", [0.5, 3, 14])
+def test_the_fit_follows_the_size_of_the_image(predictor, unseen, zoom):
+    view = unseen[0][0]
+    x, y, width, height = np.array(view.box) * zoom
+    grey = cv2.resize(view.grey(), None, fx=zoom, fy=zoom)
+    [plain] = predictor.fit(view, ONCE)
+    [zoomed] = predictor.fit(ImageView(grey, (x, y, width, height)), ONCE)
+    np.testing.assert_allclose((zoomed.points + 0.5) / zoom - 0.5, plain.points, atol=0.8)
+    np.testing.assert_allclose(zoomed.expected_errors / zoom, plain.expected_errors, rtol=0.3)
+
+
+@pytest.mark.parametrize("box", [(50, 50, 70, 110), (-900, 4e6, 70, 110), (0, 0, 1, 1e7)])
+@pytest.mark.parametrize("level", [0, 130, 255])
+def test_a_box_on_a_wall_gives_points_and_a_low_score(predictor, level, box):
+    wall = (level + np.random.default_rng(0).normal(0, level / 100, (200, 200))).clip(0, 255)
+    [fit] = predictor.fit(ImageView(wall.astype(np.uint8), box), [Search(restarts=4)])
+    assert np.isfinite(fit.points).all()
+    assert fit.score < 0.2
+
+
+def test_restarts_rescue_boxes_that_are_far_off(predictor, unseen):
+    views, shapes = unseen
+    astray = [ImageView(view.grey(), np.add(view.box, (24, 0, 0, 0))) for view in views]
+    searches = [Search(restarts=0), Search(restarts=4)]
+    once, again = zip(*(predictor.fit(view, searches) for view in astray), strict=True)
+    assert all(a.score >= b.score for a, b in zip(again, once, strict=True))
+    assert distances(again, shapes).mean() < distances(once, shapes).mean()
+
+
+def test_threads_share_a_predictor(predictor, unseen):
+    def points(view):
+        return predictor.fit(view, ONCE)[0].points
+
+    views = unseen[0] * 5
+    with ThreadPoolExecutor(4) as pool:
+        np.testing.assert_array_equal(list(pool.map(points, views)), list(map(points, views)))
+
+
+def test_the_seed_decides_the_weights():
+    method, (views, shapes) = cascade(40, spans=(38,)), kites(12, seed=0)
+    one, same, other = (method.train(views, shapes, KITE, seed) for seed in (1, 1, 2))
+    np.testing.assert_equal(one, same)
+    assert not np.array_equal(one["stages/0/joint/weights"], other["stages/0/joint/weights"])
+
+
+def test_194_points_fit_in_five_megabytes():
+    views, corners = kites(12, seed=0)
+    rings = np.resize([1, 0.7, 0.4], 194)[:, None]
+    turns = np.linspace(0, 5, 194, endpoint=False)
+    outlines = as_points(
+        np.array([np.interp(turns, range(5), c, period=5) for c in as_complex(corners)])
+    )
+    shapes = outlines * rings + corners.mean(axis=1, keepdims=True) * (1 - rings)
+    scheme, method = Scheme("dense", 194, ()), cascade(32, spans=(38, 44, 56, 72, 96, 128))
+    weights = method.train(views, shapes, scheme, seed=0)
+    assert sum(array.nbytes for array in weights.values()) < 4.9e6
+    assert method.predictor(weights, scheme).fit(views[0], ONCE)[0].points.shape == (194, 2)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_landmarks_follow_a_distorted_image(seed):
+    model = ShapeModel.learn(kites(12, seed=0)[1], 0.98)
+    bends = bend_fields(as_complex(model.mean) * 0.4, model, faces=12) * 3
+    pixels = np.arange(SOURCE_SIDE) + 1j * np.arange(SOURCE_SIDE)[:, None]
+    dots = CORNERS * 0.7 * SOURCE_ZOOM + (SOURCE_SIDE - 1) * (0.5 + 0.5j)
+    image = (255 * np.exp(-(abs(pixels[..., None] - dots).min(axis=-1) ** 2) / 8)).astype(np.uint8)
+    random = np.random.default_rng(seed)
+    crop, shape = distort(image, CORNERS * 0.7, np.arange(5), bends, 1.0, random)
+    pixels = pixels[: len(crop), : len(crop)]
+    for point in shape:
+        assert abs(np.average(pixels, weights=crop * (abs(pixels - point) < 8)) - point) < 0.3
