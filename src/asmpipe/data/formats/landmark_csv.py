@@ -7,7 +7,7 @@ import numpy as np
 
 from asmpipe.arrays import Array
 from asmpipe.data.formats.annotation import Annotation, hide_placeholders, natural_order, point_name
-from asmpipe.data.formats.spreadsheet import cell_number, column_name, read_table
+from asmpipe.data.formats.spreadsheet import cell_numbers, column_name, read_table
 from asmpipe.data.problems import Problems
 from asmpipe.errors import InputError
 
@@ -94,8 +94,7 @@ def _image_column(path: Path, header: list[str], taken: list[int | None]) -> int
 def _points(cells: list[str], mark: str | None, where: str) -> Array | None:
     if not any(cells):
         return None
-    values = [cell_number(cell, mark, where) if cell else np.nan for cell in cells]
-    points = np.array(values).reshape(-1, 2)
+    points = np.reshape(cell_numbers(cells, mark, where), (-1, 2))
     if (halves := np.flatnonzero(np.isnan(points).sum(axis=1) == 1)).size:
         raise InputError(f"{where}: point {halves[0]} has only one of x and y")
     return hide_placeholders(points)

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -16,6 +18,7 @@ HEADER_WITHIN_ROWS = 50
 
 # The whole part of a coordinate has at most five digits, so 145,335 is no grouped number.
 _GROUPED = re.compile(r"[+-]?[1-9]\d?([.,'’\s])\d{3}([.,]\d*)?")
+_PLAIN_NUMBERS = re.compile(r"(?:-?[0-9]{1,6}+(?:\.[0-9]++)?;)++")
 _UNIT_OR_EMPTY = re.compile(r"([(\[]\D*[)\]]|px|pixels?)?", re.IGNORECASE)
 
 
@@ -29,6 +32,8 @@ class Table:
 
     def decimal_mark(self, columns: Sequence[int]) -> str | None:
         """As the cells of `columns` show it. None where they all read both ways, like 1,234."""
+        if self.separator != ";" and not any("," in "".join(cells) for _, cells in self.rows):
+            return "."
         marks = set()
         for _, cells in self.rows:
             for cell in (cells[column] for column in columns if column < len(cells)):
@@ -58,6 +63,14 @@ def cell_number(cell: str, mark: str | None, where: str) -> float:
     return number(cell.replace(",", "."), where)
 
 
+def cell_numbers(cells: list[str], mark: str | None, where: str) -> list[float]:
+    """NaN for an empty cell. One match clears a whole row of plain numbers, which most rows are."""
+    if mark == "." and _PLAIN_NUMBERS.fullmatch(";".join([*cells, ""])):
+        with suppress(ValueError):
+            return list(map(float, cells))
+    return [cell_number(cell, mark, where) if cell else math.nan for cell in cells]
+
+
 def column_name(text: str) -> str:
     return "_".join(
         re.findall(r"[^\W_]+", re.sub(r"[(\[]\s*(px|pixels?)\s*[)\]]", "", text.lower()))
@@ -83,7 +96,9 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[str, list[str
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
-            cells = [unguarded(cell.strip()) for cell in row]
+            cells = list(map(str.strip, row))
+            if "'" in "".join(cells):
+                cells = list(map(unguarded, cells))
             is_comment = cells and cells[0].startswith("#") and not any(cells[2:])
             if not is_comment and not all(map(_UNIT_OR_EMPTY.fullmatch, cells)):
                 yield f"{path}, line {reader.line_num}", cells

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -31,9 +32,11 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _cell(value: object) -> str:
+def _cell(value: object) -> object:
     if value is None or value != value:
         return ""
+    if type(value) is float and math.isfinite(value):
+        return value
     # A file name need not be valid Unicode.
     text = str(value).encode(errors="backslashreplace").decode()
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
