@@ -9,8 +9,9 @@ dependencies:
   - numba>=0.61
   - numpy>=2.0
   - pillow>=11
-  # OpenCV 5 has no Viola-Jones.
-  - py-opencv>=4.10,<5
   - pyyaml>=6
   - scikit-learn>=1.5
   - scipy>=1.13
+  - pip
+  # OpenCV 5 has no Viola-Jones, and conda-forge's build has no `cv2.data` to find its file by.
+  - pip: ["opencv-python-headless>=4.10,<5"]

@@ -124,7 +124,7 @@ class Project:
         return self.folder / "results/xm2vts"
 
     def run(self, *arguments, succeeds=True, fault=None, watch=False, **changes):
-        """`changes` to the config last for this run. A `fault` is (stage, kind), and strikes once."""
+        """`changes` to the config last for this run. A `fault`, (stage, kind), strikes once."""
         (self.folder / "test.json").write_text(json.dumps(merged(self.config, changes)))
         environment = {"PYTHONPATH": str(Path(__file__).with_name("hooks"))}
         if fault:

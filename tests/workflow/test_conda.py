@@ -11,7 +11,16 @@ pytestmark = pytest.mark.conda
 def test_every_method_and_detector_runs_in_the_environment_from_the_tracked_source(fresh, finished):
     require("conda")
     changes = {"dataset": ["demo", "xm2vts"], "datasets": {"demo": {"detector": "viola-jones"}}}
-    fresh.run("--sdm", "conda", "--cores", "2", watch=True, **changes)
+    # The flag lets the hook that watches the jobs, which is all that PYTHONPATH holds, reach them.
+    fresh.run(
+        "--sdm",
+        "conda",
+        "--conda-not-block-search-path-envvars",
+        "--cores",
+        "2",
+        watch=True,
+        **changes,
+    )
 
     summary = read_csv(fresh.folder / "results/demo/summary.csv")
     assert {row["method"] for row in summary} == set(PAIR + OTHERS)

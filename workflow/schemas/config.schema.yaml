@@ -61,7 +61,7 @@ properties:
       bootstrap: { type: integer, minimum: 100, maximum: 100000 }
   datasets:
     type: object
-    propertyNames: { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]*$" }
+    propertyNames: { type: string, pattern: '^\w[\w-]*$' }
     additionalProperties: { $ref: "#/$defs/dataset" }
   method_settings:
     type: object

@@ -1,5 +1,6 @@
 """`asmpipe run`: the workflow on one folder, from any directory."""
 
+import argparse
 import json
 import re
 import subprocess
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from snakemake.cli import parse_config
+from snakemake.utils import update_config
 
 from asmpipe.errors import InputError
 from asmpipe.planning.sources import PACKAGE
@@ -16,6 +19,7 @@ from asmpipe.store import write_text
 DEFAULT_METHODS = ["cascade", "lbp-divided", "asm"]
 # A wheel carries the workflow inside the package. In a checkout it stands beside `src`.
 PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
+CLUSTER_PROFILES = ("profiles/slurm", "profiles/generic")
 
 
 def run(
@@ -31,26 +35,30 @@ def run(
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     defaults = _read(PIPELINE / "config.yaml")
-    name = re.sub(r"[^A-Za-z0-9]+", "-", folder.resolve().name).strip("-") or "faces"
+    name = re.sub(r"[\W_]+", "-", folder.resolve().name).strip("-") or "faces"
     if name in defaults["datasets"]:
         name = f"my-{name}"
-    if entry["scheme"] and Path(entry["scheme"]).is_file():
-        entry["scheme"] = str(Path(entry["scheme"]).resolve())
-    dataset = {"kind": "folder", "root": str(folder.resolve())}
-    dataset |= {key: value for key, value in entry.items() if value}
+    settings = _merged(
+        {"dataset": name, "methods": DEFAULT_METHODS},
+        *map(_read, configfile),
+        _parsed(config),
+        _given(methods=methods, results=results, datasets={name: _dataset(folder, entry)}),
+    )
+    if settings["dataset"] != name:
+        raise InputError("`asmpipe run` takes its dataset from the folder: leave out `dataset`")
+    # In a file, because Snakemake reads quotes and digits in `--config` values as syntax.
     ours = Path(".snakemake", f"asmpipe-{name}.json").absolute()
-    settings = {"dataset": name, "datasets": {name: dataset}, "methods": DEFAULT_METHODS}
-    write_text(ours, json.dumps(settings))
+    write_text(ours, json.dumps(settings, default=str))
 
-    overrides = [*config, *([f"methods={json.dumps(methods)}"] if methods else [])]
-    overrides += [f"results={json.dumps(results, ensure_ascii=False)}"] if results else []
-    output = Path(_results_folder([defaults, *map(_read, configfile)], overrides), name)
+    known = _known_flags(snakemake_flags)
+    results_folder = Path(str((defaults | settings)["results"])).expanduser()
+    output = Path(known.directory, results_folder, name)
     summary = output / "summary.txt"
     before = _written(summary)
-    command = [sys.executable, "-m", "snakemake", *snakemake_flags]
-    command += ["--snakefile", str(PIPELINE / "Snakefile"), "--cores", cores]
-    command += ["--configfile", str(ours), *map(str, configfile)]
-    command += ["--config", *overrides] if overrides else []
+    command = [sys.executable, "-m", "snakemake", *map(_with_packaged_profile, snakemake_flags)]
+    command += ["--snakefile", str(PIPELINE / "Snakefile"), "--configfile", str(ours)]
+    # Under a profile, `all` would limit a whole cluster to this machine's number of cores.
+    command += [] if known.profile and cores == "all" else ["--cores", cores]
     command += [] if snakemake_flags else ["--quiet", "rules", "host"]
     status = subprocess.run(command, check=False).returncode
     # A flag such as --dry-run can succeed and leave an outdated summary.
@@ -60,6 +68,18 @@ def run(
     return status
 
 
+def _dataset(folder: Path, entry: dict[str, str | None]) -> dict[str, Any]:
+    """Its config block. A file may be named from here, as the shell completes it."""
+    for key in ("scheme", "annotations"):
+        if (name := entry[key]) and Path(name).is_file() and not (folder / name).exists():
+            entry[key] = str(Path(name).resolve())
+    return {"kind": "folder", "root": str(folder.resolve()), **_given(**entry)}
+
+
+def _given(**settings: Any) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if value}
+
+
 def _read(path: Path) -> dict[str, Any]:
     try:
         return dict(yaml.safe_load(path.read_bytes()) or {})
@@ -67,15 +87,31 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: not a YAML mapping of settings ({error})") from error
 
 
-def _results_folder(files: list[dict[str, Any]], overrides: list[str]) -> str:
-    """The last word on `results`, as Snakemake will read it."""
-    chosen = [str(file["results"]) for file in files if "results" in file]
-    chosen += [
-        yaml.load(item.partition("=")[2], yaml.BaseLoader)
-        for item in overrides
-        if item.startswith("results=")
-    ]
-    return chosen[-1]
+def _parsed(assignments: list[str]) -> dict[str, Any]:
+    try:
+        return parse_config(assignments)
+    except ValueError as error:
+        raise InputError(f"--config: {error}") from error
+
+
+def _merged(*layers: dict[str, Any]) -> dict[str, Any]:
+    """Each overrides those before it."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        update_config(merged, layer)
+    return merged
+
+
+def _known_flags(flags: list[str]) -> argparse.Namespace:
+    """Those of Snakemake's that matter here too."""
+    parser = argparse.ArgumentParser(prog="asmpipe run", add_help=False, allow_abbrev=False)
+    parser.add_argument("-d", "--directory", default="")
+    parser.add_argument("--profile")
+    return parser.parse_known_args(flags)[0]
+
+
+def _with_packaged_profile(flag: str) -> str:
+    return str(PIPELINE / flag) if flag in CLUSTER_PROFILES and not Path(flag).exists() else flag
 
 
 def _written(path: Path) -> int | None:
