@@ -145,13 +145,13 @@ method_settings:
       spans: [38, 44, 56, 72, 96, 128]
       # Each stage trains on this many fresh random crops of each face, within the two bounds.
       # Training time is proportional to the number of crops.
-      crops_per_face: 20
-      min_crops: 5000
-      max_crops: 32000
+      crops_per_face: 25
+      min_crops: 6500
+      max_crops: 33000
       # Passes over each crop.
-      epochs: 3
+      epochs: 2
       # The share of crops that get synthetic shadows.
-      shadows: 0.5
+      shadows: 0.65
     search:
       # Further starts, at most, for a fit whose score is doubtful (0 to 4).
       restarts: [3, 1]

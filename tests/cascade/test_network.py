@@ -8,7 +8,7 @@ from asmpipe.methods.regression.stack import stack
 
 MEAN = 0.4 * np.exp(2j * np.pi * np.arange(5) / 5)
 ANCHORS, OFFSETS, SPAN = np.array([0, 2, 3]), np.array([0, 0, 0.1j]), 60.0
-LOSS = Loss(distance_slope, guidance=2.0, pace=1.0)
+LOSS = Loss(distance_slope, guidance=2.0, pace=1.0, patience=1)
 ROWS = np.arange(BATCH)
 
 

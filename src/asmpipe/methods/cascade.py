@@ -14,7 +14,6 @@ from asmpipe.arrays import Array
 from asmpipe.features.view import View
 from asmpipe.methods.base import Between, Method, Weights
 from asmpipe.methods.regression.confidence import calibration, true_verdict, uncalibrated
-from asmpipe.methods.regression.kernels import make_octaves
 from asmpipe.methods.regression.placement import Placement
 from asmpipe.methods.regression.predictor import RESTARTS, CascadePredictor
 from asmpipe.methods.regression.samples import Samples
@@ -96,7 +95,7 @@ class Cascade(Method):
         verdicts, truths = [], []
         for _ in range(min(CALIBRATION_CROPS, self.settings.max_crops)):
             crop, truth = samples.proposal()
-            attempt = raw.attempt(make_octaves(crop), placement.start)
+            attempt = raw.attempt(crop, placement.start)
             verdicts.append(attempt.verdict)
             truths.append(true_verdict(attempt.shape, truth, placement))
         return {**weights, "calibration": calibration(np.array(verdicts), np.array(truths))}

@@ -293,3 +293,11 @@ def advance(
         for i in range(len(shape)):
             shape[i] += turn * complex(move[2 * i], move[2 * i + 1])
     return shape
+
+
+@kernel
+def run(stages: Any, crop: Array, start: Array, mean: Array) -> tuple[Any, ...]:
+    """The fitted shape, its pose and the judge's outputs. One call, so threads seldom wait."""
+    octaves, judge = make_octaves(crop), len(stages.spans) - 1
+    shape = advance(stages, np.int64(0), judge, octaves, start, mean)
+    return shape, pose(shape, mean), respond(stages, judge, octaves, shape, mean)

@@ -26,6 +26,7 @@ class Loss(NamedTuple):
     slope: Slope
     guidance: float  # the weight of each anchor's own guess
     pace: float  # scales the learning rates
+    patience: int  # scales the number of passes
 
 
 class Examples(NamedTuple):

@@ -11,7 +11,7 @@ from asmpipe.features.view import View
 from asmpipe.methods.base import Fit, Weights
 from asmpipe.methods.regression.confidence import TYPICAL_ERROR, score
 from asmpipe.methods.regression.crop import MIDDLE, cut
-from asmpipe.methods.regression.kernels import Octaves, advance, make_octaves, pose, respond
+from asmpipe.methods.regression.kernels import advance, make_octaves, run
 from asmpipe.methods.regression.placement import Placement
 from asmpipe.methods.regression.stack import stack
 from asmpipe.store import subgroup
@@ -25,6 +25,8 @@ class Attempt(NamedTuple):
     verdict: Array
     start: Array
     shape: Array
+    turn: complex
+    shift: complex
 
 
 class CascadePredictor:
@@ -37,40 +39,38 @@ class CascadePredictor:
 
     def fit(self, view: View, searches: Sequence[Any], trace: bool = False) -> list[Fit]:
         centre, step = self.placement.frame(view.box)
-        octaves = make_octaves(cut(view.grey(), centre, step))
-        first = self.attempt(octaves, self.placement.start)
+        crop = cut(view.grey(), centre, step)
+        first = self.attempt(crop, self.placement.start)
 
         def in_image(shape: Array) -> Array:
             return (shape * step + (centre - MIDDLE * step)).view(np.float64).reshape(-1, 2)
 
         def finish(restarts: int) -> Fit:
-            best, attempts = self._restart(octaves, first, restarts)
-            unit = abs(pose(best.shape, self.placement.mean)[0]) * self.placement.unit * step
+            best, attempts = self._restart(crop, first, restarts)
+            unit = abs(best.turn) * self.placement.unit * step
             errors = np.exp(best.verdict[2:]) * (TYPICAL_ERROR * unit)
-            shapes = list(map(in_image, self._trace(octaves, best.start))) if trace else ()
+            shapes = list(map(in_image, self._trace(crop, best.start))) if trace else ()
             return Fit(in_image(best.shape), attempts * self._judge, best.score, errors, shapes)
 
         return [finish(search.restarts) for search in searches]
 
-    def attempt(self, octaves: Octaves, start: Array) -> Attempt:
+    def attempt(self, crop: Array, start: Array) -> Attempt:
         """One run through the stages, judged."""
-        shape = advance(self._stages, 0, self._judge, octaves, start, self.placement.mean)
-        outputs = respond(self._stages, self._judge, octaves, shape, self.placement.mean)
+        shape, pose, outputs = run(self._stages, crop, start, self.placement.mean)
         verdict = outputs[: len(self._gains)] * self._gains + self._biases
-        return Attempt(score(verdict), verdict, start, shape)
+        return Attempt(score(verdict), verdict, start, shape, *pose)
 
-    def _restart(self, octaves: Octaves, best: Attempt, restarts: int) -> tuple[Attempt, int]:
+    def _restart(self, crop: Array, best: Attempt, restarts: int) -> tuple[Attempt, int]:
         """The best attempt once it is beyond doubt or the restarts are used up, and how many."""
         attempts = 1
         while attempts <= restarts and DOUBTFUL[0] < best.score < DOUBTFUL[1]:
-            turn, shift = pose(best.shape, self.placement.mean)
-            start = self.placement.mean * (turn * RESTARTS[attempts - 1]) + shift
-            best = max(best, self.attempt(octaves, start), key=lambda attempt: attempt.score)
+            start = self.placement.mean * (best.turn * RESTARTS[attempts - 1]) + best.shift
+            best = max(best, self.attempt(crop, start), key=lambda attempt: attempt.score)
             attempts += 1
         return best, attempts
 
-    def _trace(self, octaves: Octaves, start: Array) -> list[Array]:
-        shapes = [start]
+    def _trace(self, crop: Array, start: Array) -> list[Array]:
+        octaves, shapes = make_octaves(crop), [start]
         for s in range(self._judge):
             shapes.append(advance(self._stages, s, s + 1, octaves, shapes[-1], self.placement.mean))
         return shapes

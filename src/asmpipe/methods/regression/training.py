@@ -30,8 +30,8 @@ FEWEST_ANCHORS, MOST_ANCHORS = 16, 68
 ANCHOR_GAP = 4.5  # pixels of a stage: closer descriptors would see much the same
 
 JUDGE_SPAN = 80.0
-MOVING = Loss(distance_slope, guidance=2.0, pace=1.0)
-JUDGING = Loss(verdict_slope, guidance=0.0, pace=0.35)
+MOVING = Loss(distance_slope, guidance=2.0, pace=1.0, patience=1)
+JUDGING = Loss(verdict_slope, guidance=0.0, pace=0.35, patience=2)
 
 Lesson = tuple[Octaves, Array, Array]
 """A crop, its true shape, and some shapes near each other on it."""
@@ -106,7 +106,7 @@ class Trainer:
 
         rounds = math.ceil(count / HELD)
         size = count // rounds
-        steps = math.ceil(size * self.epochs / BATCH)
+        steps = math.ceil(size * self.epochs * loss.patience / BATCH)
         source, network = observations(), None
         types = (np.uint8, np.float32, np.float32, np.float32)
         examples = Examples(
