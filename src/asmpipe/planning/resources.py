@@ -1,6 +1,6 @@
 """The memory and time to ask a cluster for, from the size of a job's input.
 
-They are about twice what one core of a 2024 server needs, and a retry asks for more.
+They leave room for slower nodes and larger images, and a retry asks for more.
 """
 
 import math
