@@ -1,7 +1,7 @@
 # Train, tune and judge facial landmark models. config.yaml holds every setting.
 
 
-configfile: workflow.basedir + "/config.yaml"
+configfile: f"{workflow.basedir}/config.yaml"
 
 
 include: "workflow/rules/common.smk"

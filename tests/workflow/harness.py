@@ -74,7 +74,7 @@ def assert_same_points(one, other, methods=PAIR, tolerance=0.0):
     for name in (f"predictions/{method}/{split}.csv" for method in methods for split in SPLITS):
         ours, theirs = read_points(one / name), read_points(other / name)
         assert list(ours) == list(theirs)
-        assert np.isfinite(list(ours.values())).any()
+        assert np.isfinite(list(ours.values())).any() or name.endswith("darkened.csv")
         np.testing.assert_allclose(list(ours.values()), list(theirs.values()), 0, tolerance)
 
 

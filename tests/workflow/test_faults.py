@@ -17,7 +17,7 @@ SPLITS = "results/xm2vts/splits.csv"
 @pytest.mark.parametrize(
     ("stage", "fault", "output", "cause"),
     [
-        ("train", "kill job", "work/asm/trained.h5", "asmpipe train: killed"),
+        ("train", "kill job", "work/asm/trained.h5", "asmpipe: the job was killed"),
         ("tune", "kill group", "work/asm/cells.json", None),
         ("cache", "full disk", "cache/pyramid/train-0.h5", "asmpipe cache: [Errno 27]"),
         ("publish", "full disk", "models/asm.h5", "asmpipe publish: [Errno 27]"),

@@ -4,10 +4,10 @@ rule cache:
         boxed=rules.start.output.boxed,
         pyramid=cached_pyramid,
     output:
-        train=OUT + "/cache/{feature}/train-{shard}.h5",
-        evaluation=OUT + "/cache/{feature}/evaluation-{shard}.h5",
+        train=f"{OUT}/cache/{{feature}}/train-{{shard}}.h5",
+        evaluation=f"{OUT}/cache/{{feature}}/evaluation-{{shard}}.h5",
     log:
-        LOGS + "/cache/{feature}-{shard}.log",
+        f"{LOGS}/cache/{{feature}}-{{shard}}.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -15,8 +15,8 @@ rule cache:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("cache"),
         sources=sources("cache", feature_module),
-        files=files,
         settings=settings(lambda w: {"feature": w.feature, "shard": plan(w).shard(w.shard)}),
     shell:
         JOB

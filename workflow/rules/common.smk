@@ -1,4 +1,5 @@
 import json
+import shlex
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,18 +31,17 @@ with reported():
     PLANS = plan_datasets(config, BASE / "workflow/schemas/config.schema.yaml")
 
 OUT = Path(config["results"], "{dataset}").as_posix()
-WORK = OUT + "/work"
-LOGS = OUT + "/logs"
+WORK = f"{OUT}/work"
+LOGS = f"{OUT}/logs"
 ENVIRONMENT = str(BASE / "envs/asmpipe.yaml")
 SCRIPT = BASE / "workflow/scripts/job.py"
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = "python" if IN_CONDA else sys.executable
 
-# Each rule runs the stage of its own name. `tee` puts a failing job's cause on the terminal as
-# well as in its log, and a killed job cannot speak for itself.
+# `tee` puts a failing job's cause on the terminal as well as in its log. Status 137 is SIGKILL.
 JOB = (
-    "({PYTHON:q} {SCRIPT:q} {PACKAGE:q} {rule} {threads} {params.files:q} {params.settings:q} || "
-    "{{ [ $? != 137 ] || echo 'asmpipe {rule}: killed. Is memory short?'; false; }}) 2>&1 | "
+    "({params.command} {params.settings:q} || "
+    "{{ [ $? != 137 ] || echo 'asmpipe: the job was killed. Is memory short?'; false; }}) 2>&1 | "
     "tee {log:q}"
 )
 
@@ -81,6 +81,17 @@ def mark_as_outdated():
 # Params
 
 
+def command(stage):
+    """The stage, on its files. Those named `tracked…` only order and rerun jobs."""
+
+    def call(wildcards, input, output, threads):
+        named = {**dict(input.items()), **dict(output.items())}
+        files = {name: path for name, path in named.items() if not name.startswith("tracked")}
+        return shlex.join(map(str, [PYTHON, SCRIPT, PACKAGE, stage, threads, json.dumps(files)]))
+
+    return call
+
+
 def sources(stage, loaded_by_name=lambda wildcards: []):
     """The checksums of the stage's source, with all that it imports or `loaded_by_name` adds."""
     own = SCRIPT, "asmpipe.stages.job", f"asmpipe.stages.{stage}"
@@ -116,13 +127,6 @@ def report_sources(wildcards):
 def settings(values):
     """One JSON param, because Snakemake compares separate params as an unnamed set."""
     return lambda wildcards: json.dumps(values(wildcards), sort_keys=True)
-
-
-def files(wildcards, input, output):
-    """The stage's path arguments. Names that begin with `tracked` only order and rerun jobs."""
-    named = {**dict(input.items()), **dict(output.items())}
-    passed = {name: path for name, path in named.items() if not name.startswith("tracked")}
-    return json.dumps(passed)
 
 
 # Resources
@@ -168,7 +172,7 @@ def if_detected(paths):
 def cached(split):
     """The method's features of one split: the job's own shard, or else all of them."""
     return lambda wildcards: expand(
-        OUT + "/cache/{feature}/{split}-{shard}.h5",
+        f"{OUT}/cache/{{feature}}/{{split}}-{{shard}}.h5",
         dataset=wildcards.dataset,
         feature=method(wildcards).features,
         split=split,

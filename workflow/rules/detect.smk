@@ -3,9 +3,9 @@ rule detect:
     input:
         faces=rules.split.output.faces,
     output:
-        detections=WORK + "/detections-{shard}.json",
+        detections=f"{WORK}/detections-{{shard}}.json",
     log:
-        LOGS + "/detect/{shard}.log",
+        f"{LOGS}/detect/{{shard}}.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -13,8 +13,8 @@ rule detect:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("detect"),
         sources=sources("detect", detector_sources),
-        files=files,
         settings=settings(
             lambda w: {
                 "detector": plan(w).detector,
@@ -32,9 +32,9 @@ rule frame:
         faces=rules.split.output.faces,
         detections=shards(rules.detect.output.detections),
     output:
-        framing=WORK + "/framing.json",
+        framing=f"{WORK}/framing.json",
     log:
-        LOGS + "/frame.log",
+        f"{LOGS}/frame.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -43,8 +43,8 @@ rule frame:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("frame"),
         sources=sources("frame"),
-        files=files,
         settings=settings(lambda w: {"start": plan(w).start}),
     shell:
         JOB
@@ -57,9 +57,9 @@ rule start:
         framing=if_detected(lambda w: expand(rules.frame.output.framing, **w)),
         detections=if_detected(shards(rules.detect.output.detections)),
     output:
-        boxed=WORK + "/boxed.h5",
+        boxed=f"{WORK}/boxed.h5",
     log:
-        LOGS + "/start.log",
+        f"{LOGS}/start.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -68,8 +68,8 @@ rule start:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("start"),
         sources=sources("start"),
-        files=files,
         settings=settings(lambda w: {}),
     shell:
         JOB
@@ -80,9 +80,9 @@ rule train_detector:
     input:
         faces=rules.split.output.faces,
     output:
-        weights=OUT + "/detector.h5",
+        weights=f"{OUT}/detector.h5",
     log:
-        LOGS + "/train_detector.log",
+        f"{LOGS}/train_detector.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -90,8 +90,8 @@ rule train_detector:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("train_detector"),
         sources=sources("train_detector"),
-        files=files,
         settings=settings(
             lambda w: {"settings": config["detector_training"], "seed": config["seed"]}
         ),

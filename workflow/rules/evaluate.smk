@@ -6,9 +6,9 @@ rule evaluate:
         detections=rules.detect.output.detections,
         framing=rules.frame.output.framing,
     output:
-        fits=WORK + "/{method}/fits-{shard}.h5",
+        fits=f"{WORK}/{{method}}/fits-{{shard}}.h5",
     log:
-        LOGS + "/{method}/evaluate-{shard}.log",
+        f"{LOGS}/{{method}}/evaluate-{{shard}}.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -16,8 +16,8 @@ rule evaluate:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("evaluate"),
         sources=sources("evaluate", method_modules),
-        files=files,
         settings=settings(lambda w: {"start": plan(w).start, "shard": plan(w).shard(w.shard)}),
     shell:
         JOB
@@ -30,9 +30,9 @@ rule baseline:
         detections=shards(rules.detect.output.detections),
         framing=rules.frame.output.framing,
     output:
-        fits=WORK + "/baseline.h5",
+        fits=f"{WORK}/baseline.h5",
     log:
-        LOGS + "/baseline.log",
+        f"{LOGS}/baseline.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -41,8 +41,8 @@ rule baseline:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("baseline"),
         sources=sources("baseline"),
-        files=files,
         settings=settings(lambda w: {"start": plan(w).start}),
     shell:
         JOB
@@ -55,14 +55,14 @@ rule publish:
         tuned=tuned_model,
         fits=shards(rules.evaluate.output.fits),
     output:
-        model=OUT + "/models/{method}.h5",
+        model=f"{OUT}/models/{{method}}.h5",
         predictions=[
-            OUT + f"/predictions/{{method}}/{split}.csv"
+            f"{OUT}/predictions/{{method}}/{split}.csv"
             for split in ("evaluation", "test", "darkened")
         ],
-        end_to_end=directory(OUT + "/predictions/{method}/detected"),
+        end_to_end=directory(f"{OUT}/predictions/{{method}}/detected"),
     log:
-        LOGS + "/{method}/publish.log",
+        f"{LOGS}/{{method}}/publish.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -71,8 +71,8 @@ rule publish:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("publish"),
         sources=sources("publish", method_modules),
-        files=files,
         settings=settings(lambda w: {"start": plan(w).start}),
     shell:
         JOB

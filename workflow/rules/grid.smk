@@ -5,9 +5,9 @@ rule grid:
         cache=cached("evaluation"),
         trained=rules.train.output.trained,
     output:
-        fits=WORK + "/{method}/grid-{shard}.h5",
+        fits=f"{WORK}/{{method}}/grid-{{shard}}.h5",
     log:
-        LOGS + "/{method}/grid-{shard}.log",
+        f"{LOGS}/{{method}}/grid-{{shard}}.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -15,8 +15,8 @@ rule grid:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("grid"),
         sources=sources("grid", method_modules),
-        files=files,
         settings=settings(
             lambda w: {"searches": method(w).searches, "shard": plan(w).shard(w.shard)}
         ),
@@ -33,11 +33,11 @@ rule tune:
         framing=rules.frame.output.framing,
         fits=shards(rules.grid.output.fits),
     output:
-        tuned=WORK + "/{method}/tuned.h5",
-        cells=WORK + "/{method}/cells.json",
-        table=OUT + "/grid/{method}.csv",
+        tuned=f"{WORK}/{{method}}/tuned.h5",
+        cells=f"{WORK}/{{method}}/cells.json",
+        table=f"{OUT}/grid/{{method}}.csv",
     log:
-        LOGS + "/{method}/tune.log",
+        f"{LOGS}/{{method}}/tune.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -45,8 +45,8 @@ rule tune:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("tune"),
         sources=sources("tune", method_modules),
-        files=files,
         settings=settings(
             lambda w: {
                 "name": w.method,

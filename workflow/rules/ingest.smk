@@ -3,9 +3,9 @@ rule render:
     input:
         tracked_history=history,
     output:
-        folder=directory(OUT + "/faces/{subjects}-subjects/{batch}"),
+        folder=directory(f"{OUT}/faces/{{subjects}}-subjects/{{batch}}"),
     log:
-        LOGS + "/render/{subjects}-subjects-{batch}.log",
+        f"{LOGS}/render/{{subjects}}-subjects-{{batch}}.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -13,8 +13,8 @@ rule render:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("render"),
         sources=sources("render"),
-        files=files,
         settings=settings(
             lambda w: {
                 "subjects": plan(w).entry["subjects"],
@@ -32,9 +32,9 @@ rule ingest:
         tracked_history=history,
         tracked_images=rendered_faces,
     output:
-        faces=WORK + "/ingested.h5",
+        faces=f"{WORK}/ingested.h5",
     log:
-        LOGS + "/ingest.log",
+        f"{LOGS}/ingest.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -42,8 +42,8 @@ rule ingest:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("ingest"),
         sources=sources("ingest"),
-        files=files,
         settings=settings(lambda w: plan(w).ingest_settings(config)),
         fingerprint=lambda w: plan(w).inventory.fingerprint,
     shell:
@@ -56,9 +56,9 @@ rule match_scheme:
         ingested=rules.ingest.output.faces,
         model=tuned_model,
     output:
-        faces=WORK + "/comparable.h5",
+        faces=f"{WORK}/comparable.h5",
     log:
-        LOGS + "/match_scheme.log",
+        f"{LOGS}/match_scheme.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -67,8 +67,8 @@ rule match_scheme:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("match_scheme"),
         sources=sources("match_scheme", scored_model_sources),
-        files=files,
         settings=settings(lambda w: {}),
     shell:
         JOB

@@ -5,16 +5,16 @@ rule report:
         tracked_baseline=rules.baseline.output.fits,
         tracked_methods=method_results,
     output:
-        record=OUT + "/run.json",
-        tracked_page=report(OUT + "/report.html", category="{dataset}", labels={"file": "report"}),
+        record=f"{OUT}/run.json",
+        tracked_page=report(f"{OUT}/report.html", category="{dataset}", labels={"file": "report"}),
         tracked_summary=report(
-            OUT + "/summary.csv", category="{dataset}", labels={"file": "summary"}
+            f"{OUT}/summary.csv", category="{dataset}", labels={"file": "summary"}
         ),
-        tracked_text=OUT + "/summary.txt",
-        tracked_tables=directory(OUT + "/tables"),
-        tracked_figures=directory(OUT + "/figures"),
+        tracked_text=f"{OUT}/summary.txt",
+        tracked_tables=directory(f"{OUT}/tables"),
+        tracked_figures=directory(f"{OUT}/figures"),
     log:
-        LOGS + "/report.log",
+        f"{LOGS}/report.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -22,8 +22,8 @@ rule report:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("report"),
         sources=sources("report", report_sources),
-        files=files,
         settings=settings(lambda w: plan(w).report_record(config)),
     shell:
         JOB

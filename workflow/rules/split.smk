@@ -3,10 +3,10 @@ rule split:
     input:
         ingested=faces_to_split,
     output:
-        faces=WORK + "/faces.h5",
-        table=OUT + "/splits.csv",
+        faces=f"{WORK}/faces.h5",
+        table=f"{OUT}/splits.csv",
     log:
-        LOGS + "/split.log",
+        f"{LOGS}/split.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -15,8 +15,8 @@ rule split:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("split"),
         sources=sources("split"),
-        files=files,
         settings=settings(lambda w: {"entry": plan(w).entry, "seed": config["seed"]}),
     shell:
         JOB

@@ -4,9 +4,9 @@ rule train:
         boxed=rules.start.output.boxed,
         cache=cached("train"),
     output:
-        trained=WORK + "/{method}/trained.h5",
+        trained=f"{WORK}/{{method}}/trained.h5",
     log:
-        LOGS + "/{method}/train.log",
+        f"{LOGS}/{{method}}/train.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -14,8 +14,8 @@ rule train:
         mem_mb=memory,
         runtime=minutes,
     params:
+        command=command("train"),
         sources=sources("train", method_modules),
-        files=files,
         settings=settings(
             lambda w: {
                 "method": method(w).base,

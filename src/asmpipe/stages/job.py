@@ -30,3 +30,8 @@ def run_stage(
         import_module(f"asmpipe.stages.{stage}").run(**paths, **settings)
     except (InputError, OSError) as error:
         sys.exit(f"asmpipe {stage}: {error}")
+    except SystemError as error:
+        # h5py can wrap a full disk's OSError in one of these.
+        if not isinstance(error.__cause__, OSError):
+            raise
+        sys.exit(f"asmpipe {stage}: {error.__cause__}")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from asmpipe.arrays import Array
 from asmpipe.data.faces import Dataset
 from asmpipe.evaluation.results import Fits
 from asmpipe.store import grouped, read_arrays, subgroup, write_arrays
@@ -18,7 +19,7 @@ def scored_sets(dataset: Dataset, start: str, detectable: bool) -> Iterator[tupl
 
 
 def write_fits(path: Path, sets: Mapping[tuple[str, str], Fits]) -> None:
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for (start, split), fits in sets.items():
         arrays |= grouped(f"{start}/{split}", vars(fits))
     write_arrays(path, {"sets": list(sets)}, arrays)
