@@ -2,7 +2,15 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from asmpipe.methods.regression.confidence import CLUTTER_ODDS, calibration, score, uncalibrated
+from asmpipe.methods.regression.confidence import (
+    CLUTTER_ODDS,
+    calibration,
+    score,
+    true_verdict,
+    uncalibrated,
+)
+from asmpipe.methods.regression.placement import Placement
+from asmpipe.shapes.schemes import Scheme
 
 
 def test_calibration_recovers_a_known_miscalibration():
@@ -26,3 +34,16 @@ def test_a_few_cases_with_no_failure_leave_the_judge_nearly_as_it_is():
 @pytest.mark.parametrize(("odds", "expected"), [((-900, 900), 0), ((900, -900), 0.5), ((9, 9), 1)])
 def test_the_score_tells_no_face_from_a_poor_fit_from_a_good_one(odds, expected):
     assert score(np.array(odds)) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("eye", "miss", "expected"),
+    [(50, 8, [1, 1]), (30, 8, [1, 0]), (np.nan, 8, [1, 1]), (50, 15, [1, 0]), (50, 40, [0, 0])],
+)
+def test_a_fit_is_good_within_a_tenth_of_its_own_eye_distance(eye, miss, expected):
+    fitted = np.array([-50, 50, -200j, 200j])
+    truth = np.array([-eye, eye, -200j, 200j])
+    placement = Placement(fitted / 400, offset=0j, span=1.0, unit=0.25)
+    scheme = Scheme("cross", 4, (), eyes=((0,), (1,)))
+    found = np.where(np.isnan(truth), fitted, truth) + miss
+    assert true_verdict(found, truth, placement, scheme)[:2].tolist() == expected

@@ -97,7 +97,7 @@ class Cascade(Method):
             crop, truth = samples.proposal()
             attempt = raw.attempt(crop, placement.start)
             verdicts.append(attempt.verdict)
-            truths.append(true_verdict(attempt.shape, truth, placement))
+            truths.append(true_verdict(attempt.shape, truth, placement, scheme))
         return {**weights, "calibration": calibration(np.array(verdicts), np.array(truths))}
 
 

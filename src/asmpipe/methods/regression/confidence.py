@@ -11,6 +11,8 @@ import numpy as np
 from asmpipe.arrays import Array
 from asmpipe.methods.regression.kernels import pose
 from asmpipe.methods.regression.placement import Placement
+from asmpipe.shapes.procrustes import as_points
+from asmpipe.shapes.schemes import Scheme
 
 GOOD = 0.1  # the largest mean error of a good fit, in eye distances
 FOUND, LOST = 0.2, 0.3  # between these, a fit counts neither as on a face nor as off it
@@ -19,13 +21,17 @@ CLUTTER_ODDS = 6.0  # how much more clutter a generous detector offers than cali
 PRIOR = 3.0  # how many cases' worth of trust calibration puts in the judge as it is
 
 
-def true_verdict(fitted: Array, truth: Array, placement: Placement) -> Array:
+def true_verdict(fitted: Array, truth: Array, placement: Placement, scheme: Scheme) -> Array:
     """Whether `fitted` is found and good, and its errors over `TYPICAL_ERROR`. NaN: no lesson."""
-    errors = np.abs(fitted - truth) / (abs(pose(fitted, placement.mean)[0]) * placement.unit)
+    unit = abs(pose(fitted, placement.mean)[0]) * placement.unit
+    errors = np.abs(fitted - truth) / unit
     error = errors[~np.isnan(errors)].mean()
     if error > LOST:
         return np.r_[0.0, 0.0 if math.isfinite(error) else np.nan, np.full(len(errors), np.nan)]
-    return np.r_[1.0 if error < FOUND else np.nan, error < GOOD, errors / TYPICAL_ERROR]
+    # As the measures have it: a turned head's eyes are closer, so its fit fails sooner.
+    eyes = np.linalg.norm(np.subtract(*scheme.eye_centres(as_points(truth))))
+    good = error * unit < GOOD * (unit if np.isnan(eyes) else eyes)
+    return np.r_[1.0 if error < FOUND else np.nan, good, errors / TYPICAL_ERROR]
 
 
 def verdict_slope(outputs: Array, targets: Array) -> Array:

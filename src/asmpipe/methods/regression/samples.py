@@ -36,7 +36,7 @@ class Samples:
         shadowed: float,
         random: np.random.Generator,
     ) -> None:
-        self.placement, self.shape_model = placement, shape_model
+        self.scheme, self.placement, self.shape_model = scheme, placement, shape_model
         self._shadowed, self._random = shadowed, random
         self._mirror = None if scheme.mirror is None else np.array(scheme.mirror)
         self._upright = scheme.eyes is not None

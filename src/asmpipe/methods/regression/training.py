@@ -66,7 +66,9 @@ class Trainer:
         lessons = (
             (octaves, truth, fits[1:]) for octaves, truth, fits in self._fits(self.samples.proposal)
         )
-        verdict = partial(true_verdict, placement=self.samples.placement)
+        verdict = partial(
+            true_verdict, placement=self.samples.placement, scheme=self.samples.scheme
+        )
         self._learn(JUDGE_SPAN, lessons, 2 * self.crops, JUDGING, verdict)
 
     def _fits(self, draw: Callable[[], tuple[Array, Array]]) -> Iterator[Lesson]:
