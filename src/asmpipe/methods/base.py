@@ -24,7 +24,7 @@ class Between(NamedTuple):
 class Fit:
     points: Array  # (n, 2), in the image
     iterations: int
-    score: float | None = None  # from 0 to 1: the chance that this is a good fit of a real face
+    score: float | None = None  # under 0.5, probably no face. Near 1, a good fit of one
     expected_errors: Array | None = None  # (n,), in image pixels
     trace: Sequence[Array] = ()  # on request: the start shape, and the shape after each iteration
 
