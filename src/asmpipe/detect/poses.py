@@ -32,11 +32,22 @@ def window_codes(octaves: Octaves, poses: Array, side: int) -> Array:
     """(k, side²) census codes of the windows. The image's edge repeats beyond it."""
     span = side + 2
     pixels = np.zeros((len(poses) * span + 2, span), np.uint8)
-    for k, (centre, edge) in enumerate(poses.tolist()):
-        halving, coarseness = octaves.finer_than(abs(edge) / side)
-        _sample(halving, centre / coarseness, edge / side / coarseness, pixels[k * span :])
+    chosen = [octaves.octave_for(abs(edge) / side) for edge in poses[:, 1].tolist()]
+    poses, by_pose = np.ascontiguousarray(poses, complex), np.array(chosen)
+    for octave in set(chosen):
+        _sample_octave(octaves.halving(octave), octave, by_pose, poses, pixels)
     # One transform of all the windows, stacked. The rows that straddle two are dropped.
     return census(pixels).reshape(len(poses), span * side)[:, : side**2].copy()
+
+
+@kernel
+def _sample_octave(halving: Array, octave: int, chosen: Array, poses: Array, out: Array) -> None:
+    """Fill the squares, stacked in `out`, of the poses for which this octave was `chosen`."""
+    span, coarseness = out.shape[1], 1 << octave
+    for k in range(len(poses)):
+        if chosen[k] == octave:
+            axis = poses[k, 1] / (span - 2) / coarseness
+            _sample(halving, poses[k, 0] / coarseness, axis, out[k * span :])
 
 
 @kernel
@@ -45,17 +56,28 @@ def _sample(grey: Array, centre: complex, axis: complex, out: Array) -> None:
     height, width = grey.shape
     span = out.shape[1]
     first = centre - (axis * (span - 1) + 1) * (0.5 + 0.5j)
+    flat, last_x, last_y = grey.reshape(-1), width - 1, height - 1
+    # Three passes, because the arithmetic of the first and last vectorises and the reads do not.
+    places, shares = np.empty((3, span * span), np.uint32), np.empty((2, span * span), np.float32)
     for row in range(span):
         for column in range(span):
-            x = min(max(first.real + column * axis.real - row * axis.imag, 0.0), width - 1.0)
-            y = min(max(first.imag + column * axis.imag + row * axis.real, 0.0), height - 1.0)
-            left, top = int(x), int(y)
-            across, down = x - left, y - top
-            x0, x1 = np.uint64(left), np.uint64(min(left + 1, width - 1))
-            y0, y1 = np.uint64(top), np.uint64(min(top + 1, height - 1))
-            upper = grey[y0, x0] * (1 - across) + grey[y0, x1] * across
-            lower = grey[y1, x0] * (1 - across) + grey[y1, x1] * across
-            out[row, column] = int(upper + (lower - upper) * down + 0.5)
+            x = min(max(first.real + column * axis.real - row * axis.imag, 0.0), float(last_x))
+            y = min(max(first.imag + column * axis.imag + row * axis.real, 0.0), float(last_y))
+            left, top, k = np.int32(x), np.int32(y), np.uint64(row * span + column)
+            places[0, k] = top * width + left
+            places[1, k], places[2, k] = left < last_x, width if top < last_y else 0
+            shares[0, k], shares[1, k] = x - left, y - top
+    corners = np.empty((4, span * span), np.uint8)
+    for k in range(span * span):
+        at, right, below = places[0, k], places[1, k], places[2, k]
+        corners[0, k], corners[1, k] = flat[at], flat[at + right]
+        corners[2, k], corners[3, k] = flat[at + below], flat[at + below + right]
+    square = out.reshape(-1)
+    for k in range(span * span):
+        upper, lower = np.float32(corners[0, k]), np.float32(corners[2, k])
+        upper += (np.float32(corners[1, k]) - upper) * shares[0, k]
+        lower += (np.float32(corners[3, k]) - lower) * shares[0, k]
+        square[k] = np.int32(upper + (lower - upper) * shares[1, k] + np.float32(0.5))
 
 
 @kernel

@@ -112,7 +112,8 @@ class Studio:
         random, size = self.random, round(2 * reach * side)
         edge, yaw = side * np.exp(1j * random.normal(0, self.tilt)), random.normal(0, YAW)
         stretch = np.diag([random.choice([-1, 1]), 1]) + STRETCH * random.standard_normal((2, 2))
-        halving, coarseness = portrait.octaves.finer_than(abs(portrait.edge) / side)
+        octave = portrait.octaves.octave_for(abs(portrait.edge) / side)
+        halving, coarseness = portrait.octaves.halving(octave), 2**octave
         axes = _matrix(portrait.edge / coarseness) @ stretch @ _matrix(1 / edge)
         centre = np.array([portrait.centre.real, portrait.centre.imag]) / coarseness - 0.5
 
