@@ -17,7 +17,12 @@ def kernel(function: Function) -> Function:
     and infinity keep their meaning.
     """
     compile_ = numba.njit(
-        cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
+        cache=True,
+        nogil=True,
+        error_model="numpy",
+        fastmath={"reassoc", "contract", "nsz", "arcp"},
+        # Otherwise fresh and cached machine code can sum in different orders.
+        forceinline=True,
     )
     return cast(Function, compile_(function))
 

@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 from data import sketches
 
+from asmpipe.data.formats.annotation import Annotation
 from asmpipe.data.formats.asf import read_asf
 from asmpipe.data.formats.landmark_csv import read_landmark_csv
 from asmpipe.data.formats.pts import read_pts
 from asmpipe.data.problems import Problems
+from asmpipe.data.scheme_choice import choose_scheme
 from asmpipe.shapes.inference import infer_contours, infer_mirror
 from asmpipe.shapes.outliers import misordered
-from asmpipe.shapes.procrustes import generalised_procrustes
+from asmpipe.shapes.procrustes import as_complex, as_points, generalised_procrustes
 from asmpipe.shapes.recognition import Likeness, likeness, muct76
 from asmpipe.shapes.schemes import IBUG68, IMM58, XM2VTS68
 
@@ -106,3 +108,13 @@ def test_real_faces_are_recognised_and_only_spoilt_ones_refused(real_data):
         assert np.flatnonzero(misordered(spoil(np.array(shapes), scheme))).tolist() == [*range(5)]
     for scheme in (IMM58, IBUG68):
         assert infer_mirror(mean_of(*sets[scheme])) == scheme.mirror
+
+
+@pytest.mark.parametrize("degrees", [0, -6, 30, -40, 90])
+@pytest.mark.parametrize("scheme", [None, "ibug68", "infer"])
+def test_leaning_shapes_are_not_mirrored(degrees, scheme):
+    shape = as_points(as_complex(DRAWN[IBUG68]) * np.exp(1j * np.radians(degrees)))
+    entry = {"kind": "folder", "scheme": scheme}
+    chosen, notes = choose_scheme(entry, None, np.array([shape, 2 * shape]), Annotation("here"))
+    assert (chosen.mirror == IBUG68.mirror) if abs(degrees) < 10 else (chosen.mirror is None)
+    assert any("does not mirror" in note for note in notes) == (abs(degrees) > 10)

@@ -148,7 +148,7 @@ def test_the_low_rank_distance_is_that_of_probabilistic_pca():
     oracle = PCA(6).fit(profiles)
     weights = {k: np.float32([v]) for k, v in learn_gaussian(profiles, 6).items()}
     image = rng.normal(3, 1, (30, 30)).astype(np.float32)
-    queries = np.int32([[0, x, y] for x in (4, 20) for y in (9, 10, 11, 3, 25)])
+    queries = np.int64([[0, x, y] for x in (4, 20) for y in (9, 10, 11, 3, 25)])
     centred = np.array([window(image, q[1:], 2).ravel() for q in queries]) - oracle.mean_
     expected = np.einsum("qa,ab,qb->q", centred, oracle.get_precision(), centred)
     found = mahalanobis(Windows(image, 5, normalise=False), queries, weights)

@@ -15,8 +15,9 @@ def run(model: Path | None) -> int:
     lines = {
         "Method": loaded.name + variant,
         "Scheme": f"{scheme.name}, {scheme.size} points ({', '.join(scheme.parts())})",
-        "Trained on": f"{training['dataset']}{generated}: {training['train_faces']} faces, tuned on "
-        f"{training['evaluation_faces']}, from {training['start']} boxes, seed {training['seed']}",
+        "Trained on": f"{training['dataset']}{generated}: {training['train_faces']} faces, "
+        f"tuned on {training['evaluation_faces']}, from {training['start']} boxes, "
+        f"seed {training['seed']}",
         "Detector": loaded.detector or "none: it needs boxes",
         "Training": _listed(header["settings"]),
         "Search": _listed(header["search"]),

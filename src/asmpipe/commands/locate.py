@@ -15,8 +15,8 @@ from asmpipe.arrays import Box
 from asmpipe.commands.overlay import write_overlay
 from asmpipe.commands.photos import OVERLAY_SUFFIX, Photo, list_photos
 from asmpipe.commands.writers import choose_format, open_writer, pts_path
-from asmpipe.data.formats.boxes import read_boxes
 from asmpipe.data.files import is_image
+from asmpipe.data.formats.boxes import read_boxes
 from asmpipe.detect.detectors import detector_module
 from asmpipe.errors import InputError
 from asmpipe.jit import on_compile

@@ -10,7 +10,7 @@ from asmpipe.data.files import Entry
 from asmpipe.data.formats.annotation import Annotation
 from asmpipe.data.formats.scheme_file import read_scheme_file
 from asmpipe.errors import InputError
-from asmpipe.shapes.inference import infer_contours, infer_mirror, mirror_error
+from asmpipe.shapes.inference import infer_contours, infer_mirror, mirror_error, mirror_lean
 from asmpipe.shapes.procrustes import generalised_procrustes
 from asmpipe.shapes.recognition import MUCT_SIZE, Likeness, likeness, muct76
 from asmpipe.shapes.schemes import SCHEMES, Contour, Scheme
@@ -25,6 +25,7 @@ SCHEME_OF_KIND = {
     "300w": "ibug68",
 }
 WRONG_MIRROR = 0.35
+MOST_LEAN = 10.0  # degrees
 
 
 def expected_size(entry: Entry) -> int | None:
@@ -37,6 +38,17 @@ def choose_scheme(
 ) -> tuple[Scheme, list[str]]:
     """The scheme of (N, n, 2) `shapes`, and notes on whatever was not stated."""
     mean = generalised_procrustes(shapes)[0]
+    scheme, notes = _choose(entry, scheme_file, mean, example)
+    # A mirror image would lean the other way, in a pose that the dataset does not have.
+    if scheme.mirror and (lean := mirror_lean(mean, scheme.mirror)) > MOST_LEAN:
+        notes.append(f"The shapes lean by {lean:.0f}°, so training does not mirror the images.")
+        scheme = replace(scheme, mirror=None)
+    return scheme, notes
+
+
+def _choose(
+    entry: Entry, scheme_file: Path | None, mean: Array, example: Annotation
+) -> tuple[Scheme, list[str]]:
     size, name = len(mean), str(entry.get("scheme") or "").lower()
     stated = read_scheme_file(scheme_file, size) if scheme_file else {}
     known = SCHEMES | ({"muct76": muct76(mean)} if size == MUCT_SIZE else {})

@@ -63,10 +63,10 @@ def _sample(grey: Array, centre: complex, axis: complex, out: Array) -> None:
         for column in range(span):
             x = min(max(first.real + column * axis.real - row * axis.imag, 0.0), float(last_x))
             y = min(max(first.imag + column * axis.imag + row * axis.real, 0.0), float(last_y))
-            left, top, k = np.int32(x), np.int32(y), np.uint64(row * span + column)
-            places[0, k] = top * width + left
-            places[1, k], places[2, k] = left < last_x, width if top < last_y else 0
-            shares[0, k], shares[1, k] = x - left, y - top
+            left, top, i = np.int32(x), np.int32(y), np.uint64(row * span + column)
+            places[0, i] = top * width + left
+            places[1, i], places[2, i] = left < last_x, width if top < last_y else 0
+            shares[0, i], shares[1, i] = x - left, y - top
     corners = np.empty((4, span * span), np.uint8)
     for k in range(span * span):
         at, right, below = places[0, k], places[1, k], places[2, k]

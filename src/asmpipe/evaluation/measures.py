@@ -34,7 +34,7 @@ class Measures:
         self.fits, self.scheme, self.true, self.eyes, self.sample = fits, scheme, true, eyes, sample
         self.lengths = lengths
         self.found = ~np.isnan(fits.points).all(axis=(1, 2))
-        self.faces, self.missed = len(self.found), int((~self.found).sum())
+        self.faces, self.missed = len(fits.points), int((~self.found).sum())
         self.point_errors = metrics.point_errors(fits.points, true)
         self.eye_errors = metrics.eye_errors(fits.points, eyes, scheme)
         self.per_face = self._measure_faces()

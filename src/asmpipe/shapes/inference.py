@@ -29,6 +29,12 @@ def mirror_error(mean: Array, mirror: Sequence[int]) -> float:
     return float(np.sqrt(np.mean(_mirror_gaps(mean, mirror) ** 2)))
 
 
+def mirror_lean(mean: Array, mirror: Sequence[int]) -> float:
+    """How far the shape's axis of symmetry is from upright, in degrees."""
+    shape = as_complex(mean)
+    return abs(float(np.angle(-(shape * shape[list(mirror)]).sum(), deg=True))) / 2
+
+
 def _mirror_gaps(mean: Array, mirror: Sequence[int]) -> Array:
     return np.linalg.norm(align(mean[list(mirror)] * (-1, 1), mean) - mean, axis=1)
 

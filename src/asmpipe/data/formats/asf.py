@@ -13,7 +13,7 @@ COLUMNS = ("path", "type", "x", "y", "point", "from", "to")
 
 
 def read_asf(path: Path) -> Annotation:
-    declared, rows = None, []
+    declared, rows = None, list[list[float]]()
     for where, fields in read_lines(path):
         if declared is None:
             if len(fields) == 1 and is_number(fields[0]):

@@ -13,7 +13,7 @@ from asmpipe.errors import InputError
 
 def read_pts(path: Path) -> Array:
     """(n, 2) 0-based points, NaN where hidden."""
-    declared, points = None, []
+    declared, points = None, list[list[float]]()
     for where, line in read_lines(path):
         fields = [bare for field in line if (bare := field.strip("{}"))]
         if not fields:

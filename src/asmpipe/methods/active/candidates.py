@@ -61,7 +61,7 @@ class PixelCosts:
     """`Costs` from a cost that depends on the landmark and the pixel alone.
 
     A search returns to the same pixels in later iterations and in other grid cells, so each cost
-    is computed once. `score` takes (Q, 3) int32 rows of landmark, x and y, which keep `margin`
+    is computed once. `score` takes (Q, 3) rows of landmark, x and y, which keep `margin`
     pixels from the edge of an image of `side` pixels.
     """
 
@@ -109,7 +109,7 @@ def _look_up(
     side = 2 * reach + 1
     columns = side if square else 1
     slots = np.empty((len(points), columns * side), np.int64)
-    queries, fresh = np.empty((slots.size, 3), np.int32), np.empty(slots.size, np.int64)
+    queries, fresh = np.empty((slots.size, 3), np.int64), np.empty(slots.size, np.int64)
     found = pending = 0
     for i in range(len(points)):
         if not wanted[i]:
@@ -138,4 +138,4 @@ def pixel_queries(points: Array, side: int, margin: int) -> Array:
     """(n, ..., 2) points as the rows of landmark, x and y that a `PixelCosts` score takes."""
     pixels = np.rint(points).clip(margin, side - 1 - margin).reshape(len(points), -1, 2)
     landmarks = np.repeat(np.arange(len(points)), pixels.shape[1])
-    return np.column_stack([landmarks, pixels.reshape(-1, 2)]).astype(np.int32)
+    return np.column_stack([landmarks, pixels.reshape(-1, 2)]).astype(np.int64)

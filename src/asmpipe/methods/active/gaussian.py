@@ -25,7 +25,7 @@ def learn_gaussian(profiles: Array, rank: int) -> dict[str, Array]:
     return {
         "filters": np.vstack([-2 * mean, filters]),
         "biases": np.append(mean @ mean, -filters @ mean),
-        "variance": rest,
+        "variance": np.array(rest),
     }
 
 

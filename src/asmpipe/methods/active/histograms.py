@@ -12,7 +12,7 @@ BINS = 64
 
 
 @kernel
-def chi_square(counts: Array, mean: Array) -> float:
+def chi_square(counts: Array, mean: Array) -> np.float32:
     total = np.float32(0)
     for k in range(len(mean)):
         count = np.float32(counts[k])
@@ -75,7 +75,7 @@ def square_histograms(planes: Array, queries: Array, half: int, regions: int) ->
     """(Q, regions × BINS), summed over the planes. `regions` is 1, or 4 for the quadrants."""
     counts = np.zeros((len(queries), regions * BINS), np.int32)
     for q in range(len(queries)):
-        _count_square(counts[q], planes, np.int64(queries[q, 1]), np.int64(queries[q, 2]), half)
+        _count_square(counts[q], planes, queries[q, 1], queries[q, 2], half)
     return counts
 
 
@@ -90,7 +90,7 @@ def square_costs(
     """
     costs = np.empty(len(queries), np.float32)
     for q in range(len(queries)):
-        i, x, y = queries[q, 0], np.int64(queries[q, 1]), np.int64(queries[q, 2])
+        i, x, y = queries[q, 0], queries[q, 1], queries[q, 2]
         histogram, at_x, at_y = counts[i], places[i, 0], places[i, 1]
         if 2 * (abs(x - at_x) + abs(y - at_y)) > half:
             histogram[:] = 0

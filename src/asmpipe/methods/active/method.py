@@ -7,7 +7,7 @@ candidate position costs.
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -87,7 +87,7 @@ class ActiveShapeMethod(Method):
     def features(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.images + ((PYRAMID,) if self.settings.mirror else ())))
 
-    def check(self, search: Search) -> str | None:
+    def check(self, search: Any) -> str | None:
         if self.settings.levels <= search.L:
             return f"L is {search.L}, so train.levels must be at least {search.L + 1}"
         if search.many_starts and not self.settings.poses:

@@ -47,7 +47,7 @@ class ShapeSearch:
             paths = [self._descend(start, costs, search) for start in starts]
             path = paths[0]
             if len(paths) > 1:
-                path = min(paths, key=lambda path: self._misfit(*path[-1], costs, search))
+                path = min(paths, key=lambda path: self._misfit(path[-1][0], costs, search))
             shown = [to_image(from_level(*step), view.box) for step in path[0 if trace else -1 :]]
             iterations = sum(len(path) - 1 for path in paths)
             fits.append(Fit(shown[-1], iterations, trace=shown if trace else ()))
@@ -71,12 +71,10 @@ class ShapeSearch:
                     break
         return path
 
-    def _misfit(
-        self, points: Array, level: int, costs: Callable[[int], Costs], search: Search
-    ) -> float:
+    def _misfit(self, points: Array, costs: Callable[[int], Costs], search: Search) -> float:
         """The mean cost right at a fitted shape's points, over the levels searched."""
         normals = contour_normals(points, self.neighbours)
-        shape = from_level(points, level)
+        shape = from_level(points, 0)
         return sum(
             float(np.mean(costs(level)(to_level(shape, level), normals, 0)))
             for level in range(search.L + 1)

@@ -52,8 +52,8 @@ class WindowMethod(ActiveShapeMethod):
         for index, example in enumerate(examples):
             offsets = np.zeros((size, 1 + others, 2))
             if others:
-                ring = settings.nearest_negative, settings.furthest_negative
-                radii = rng.uniform(*sorted(ring), (size, others, 1))
+                low, high = sorted((settings.nearest_negative, settings.furthest_negative))
+                radii = rng.uniform(low, high, (size, others, 1))
                 angles = rng.uniform(0, 2 * np.pi, (size, others))
                 offsets[:, 1:] = radii * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
             windows = self.windows(example.images[0], side)

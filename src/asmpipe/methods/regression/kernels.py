@@ -299,5 +299,5 @@ def advance(
 def run(stages: Any, crop: Array, start: Array, mean: Array) -> tuple[Any, ...]:
     """The fitted shape, its pose and the judge's outputs. One call, so threads seldom wait."""
     octaves, judge = make_octaves(crop), len(stages.spans) - 1
-    shape = advance(stages, np.int64(0), judge, octaves, start, mean)
+    shape = advance(stages, np.int64(0), judge, octaves, start, mean)  # type: ignore[arg-type]
     return shape, pose(shape, mean), respond(stages, judge, octaves, shape, mean)
