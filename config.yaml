@@ -66,17 +66,16 @@ datasets:
 # A block's `train` settings shape what is learned, so a change retrains the method. Under
 # `search`, a list is an axis of the grid, and the evaluation set chooses from it.
 method_settings:
-  # Marcel, Keomany and Rodriguez
+  # Marcel, Keomany and Rodriguez. The comments of `asm` hold for all eight ASMs.
   asm:
     train:
-      <<: &marcel_train
-        levels: 4 # of the pyramid. L must be less
-        variance: 0.98 # the share that the shape modes explain
-        half_length: 12 # of a profile or a square, in pixels on either side of the landmark
-        mirror: false # beyond the papers: also train on mirrored images
-        poses: 0 # beyond the papers: learn this many further start shapes
+      levels: 4 # of the pyramid. L must be less
+      variance: 0.98 # the share that the shape modes explain
+      half_length: 12 # of a profile or a square, in pixels on either side of the landmark
+      mirror: false # beyond the papers: also train on mirrored images
+      poses: 0 # beyond the papers: learn this many further start shapes
       ridge: 0.01 # added to each variance of a profile, as a share of their mean
-    search: &marcel_search
+    search:
       L: [0, 1, 2, 3] # the coarsest level
       n_s: [2, 3, 4, 5] # the longest move, in pixels of the level
       it_max: 20 # iterations a level
@@ -85,45 +84,94 @@ method_settings:
       shrink_window: false # halve n_s at each finer level
       many_starts: false # beyond the papers: start from each pose, and keep the cheapest fit
   elbp:
-    train: { <<: *marcel_train }
-    search: { <<: *marcel_search }
+    train: { levels: 4, variance: 0.98, half_length: 12, mirror: false, poses: 0 }
+    search:
+      L: [0, 1, 2, 3]
+      n_s: [2, 3, 4, 5]
+      it_max: 20
+      q: 0.95
+      limit: 3.0
+      shrink_window: false
+      many_starts: false
   lbp-profile:
-    train: { <<: *marcel_train }
-    search: { <<: *marcel_search }
+    train: { levels: 4, variance: 0.98, half_length: 12, mirror: false, poses: 0 }
+    search:
+      L: [0, 1, 2, 3]
+      n_s: [2, 3, 4, 5]
+      it_max: 20
+      q: 0.95
+      limit: 3.0
+      shrink_window: false
+      many_starts: false
   lbp-square:
-    train: { <<: *marcel_train }
-    search: { <<: *marcel_search }
+    train: { levels: 4, variance: 0.98, half_length: 12, mirror: false, poses: 0 }
+    search:
+      L: [0, 1, 2, 3]
+      n_s: [2, 3, 4, 5]
+      it_max: 20
+      q: 0.95
+      limit: 3.0
+      shrink_window: false
+      many_starts: false
   lbp-divided:
-    train: { <<: *marcel_train }
-    search: { <<: *marcel_search }
+    train: { levels: 4, variance: 0.98, half_length: 12, mirror: false, poses: 0 }
+    search:
+      L: [0, 1, 2, 3]
+      n_s: [2, 3, 4, 5]
+      it_max: 20
+      q: 0.95
+      limit: 3.0
+      shrink_window: false
+      many_starts: false
 
   # Le and Vo
   asm-2d:
     train:
-      <<: &le_vo_train
-        <<: *marcel_train
-        levels: 3
-        variance: 0.975
-        half_length: 7
-        sigmoid_q: 100.0 # q of their eq. 1, in squared grey levels
+      levels: 3
+      variance: 0.975
+      half_length: 7
+      mirror: false
+      poses: 0
+      sigmoid_q: 100.0 # q of their eq. 1, in squared grey levels
       rank: 31 # of a profile's covariance
-    search: &le_vo_search
-      <<: *marcel_search
+    search:
       L: [1, 2]
       n_s: [2, 3, 5, 7]
+      it_max: 20
+      q: 0.95
+      limit: 3.0
+      shrink_window: false
+      many_starts: false
   mlp-asm:
     train:
-      <<: *le_vo_train
+      levels: 3
+      variance: 0.975
+      half_length: 7
+      mirror: false
+      poses: 0
+      sigmoid_q: 100.0
       negatives: 1000 # profiles from around each landmark, over all images
       nearest_negative: 2.0 # in pixels of the level
       furthest_negative: 8.0
       hidden: 8 # rectified units
       penalty: 1.0 # on the squared weights
       steps: 25 # of L-BFGS
-    search: { <<: *le_vo_search }
+    search:
+      L: [1, 2]
+      n_s: [2, 3, 5, 7]
+      it_max: 20
+      q: 0.95
+      limit: 3.0
+      shrink_window: false
+      many_starts: false
   asm-svm:
     train:
-      <<: *le_vo_train
+      levels: 3
+      variance: 0.975
+      half_length: 7
+      mirror: false
+      poses: 0
+      sigmoid_q: 100.0
       sobel: true # equalised Sobel magnitude (eq. 5), not the sigmoid of eq. 1
       canny: true # favour candidates on an edge (eq. 6)
       svm: true # only candidates that a linear SVM accepts
@@ -135,9 +183,13 @@ method_settings:
       nearest_negative: 2.0
       furthest_negative: 8.0
     search:
-      <<: *le_vo_search
+      L: [1, 2]
       n_s: 7 # the paper's 15 px window: ±7, then ±3 and ±1
+      it_max: 20
+      q: 0.95
+      limit: 3.0
       shrink_window: true
+      many_starts: false
 
   cascade:
     train:

@@ -1,6 +1,7 @@
 """What the suites share: the folders, runs of the workflow, and the way that tables print."""
 
 import json
+import os
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -47,10 +48,13 @@ class Bench:
         (self.scratch / f"{name}.json").write_text(
             json.dumps({"data": str(self.data), "results": name, **config})
         )
+        # The demo is a new user's first run, so its time includes compiling.
+        cold = {"NUMBA_CACHE_DIR": str(self.scratch / name / "numba")}
         return measure(
             *(sys.executable, "-m", "snakemake", "--snakefile", REPOSITORY / "Snakefile"),
             *("--configfile", f"{name}.json", "--cores", "8", *flags, "--quiet", "all"),
             cwd=self.scratch,
+            env=os.environ | (cold if config.get("dataset") == "demo" else {}),
         )
 
     def fresh_run(self, dataset: str, methods: Sequence[str] | str = "all") -> Path:

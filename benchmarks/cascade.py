@@ -41,11 +41,12 @@ def run(bench: Bench) -> None:
 
 
 def _on_300w(bench: Bench, dlib: Call) -> None:
-    results = bench.fresh_run("300w", ["cascade"])
+    results = bench.fresh_run("300w")
     model, dataset = model_of(results, "cascade"), dataset_of(results)
     train, test, dark = (Split.of(dataset, split) for split in ("train", "test", "darkened"))
     # Training is every job between the boxes and the finished model, decoding included.
-    jobs = bench.runs[run_name("300w", ["cascade"])].jobs
+    jobs = bench.runs[run_name("300w", "all")].jobs
+    jobs = [job for job in jobs if "/cascade/" in job.arguments]
     training = [job for job in jobs if job.stage in ("train", "grid", "tune")]
     size = (results / "models" / "cascade.h5").stat().st_size / 1e6
     contenders: dict[str, tuple[Fitter, float | None, float]] = {

@@ -1,6 +1,7 @@
 """The `asmpipe` command's arguments. The work, and every slow import, is in `commands`."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -38,6 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         options["snakemake_flags"] = further
     elif further:
         parser.error(f"unrecognized arguments: {' '.join(further)}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as in a file, whatever the locale
     try:
         return import_module(f"asmpipe.commands.{command}").run(**options)
     except BrokenPipeError:
@@ -85,10 +88,14 @@ def _parser() -> argparse.ArgumentParser:
         "--min-face",
         type=_positive,
         metavar="PX",
-        help="the smallest face to detect (default: 1/16 of the image's shorter side)",
+        help="the smallest face to detect (default: the model's, or 1/16 of the shorter side)",
     )
     add("--cores", type=_positive, metavar="N", help="images at a time (default: one a core)")
-    add("--overwrite", action="store_true", help="replace .pts files that are already there")
+    add(
+        "--overwrite",
+        action="store_true",
+        help="replace or remove the photos' .pts files that are there",
+    )
 
     add = command("info", "describe a model file").add_argument
     add("model", nargs="?", type=Path, help="(default: the bundled model)")

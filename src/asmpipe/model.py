@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -51,6 +51,7 @@ class Model:
     detector: str | None  # None where no detector finds these objects
     reframing: tuple[float, ...]  # from the detector's boxes to those it was trained from
     about: Mapping[str, Any]  # its training data and measured errors
+    min_face: float | None = None  # that its run detected with
 
     def __post_init__(self) -> None:
         weights = {name: np.array(array, order="C") for name, array in self.weights.items()}
@@ -91,7 +92,8 @@ class Model:
         """The faces in an image file, or in a grey, RGB or RGBA array, the surest first.
 
         With `boxes` of (x, y, width, height) there is no detection, and each gives one face, in
-        order. `min_face` is in pixels, by default a sixteenth of the image's shorter side.
+        order. `min_face` is in pixels: by default the one that the model's run had, and else a
+        sixteenth of the image's shorter side.
         """
         if isinstance(image, str | os.PathLike):
             grey = read_grey(Path(image))
@@ -100,7 +102,8 @@ class Model:
         if boxes is not None:
             fitted = [(box, self.fit(grey, box)) for box in map(checked_box, boxes)]
         else:
-            found = detect(grey, self.choose_detector(detector), min_face)
+            smallest = self.min_face if min_face is None else min_face
+            found = detect(grey, self.choose_detector(detector), smallest)
             fitted = self.fit_detections(grey, found)
         return [LocatedFace(fit.points, box, fit.score, fit.expected_errors) for box, fit in fitted]
 
@@ -121,7 +124,7 @@ class Model:
 
     def header(self) -> dict[str, Any]:
         """Everything but the weights, as plain JSON values."""
-        names = "name", "method_name", "settings", "search", "detector", "reframing", "about"
+        names = [each.name for each in fields(self) if each.name != "weights"]
         header = {name: getattr(self, name) for name in names} | {"scheme": self.scheme.to_dict()}
         return json.loads(json.dumps(header, default=dict))
 
@@ -160,8 +163,8 @@ def load_model(path: str | os.PathLike[str] | None = None) -> Model:
 
 def _from_header(header: Mapping[str, Any], weights: Weights) -> Model:
     typed = {"scheme": Scheme.from_dict(header["scheme"]), "reframing": tuple(header["reframing"])}
-    fields: dict[str, Any] = {**header, **typed}
-    return Model(**fields, weights=weights)
+    values: dict[str, Any] = {**header, **typed}
+    return Model(**values, weights=weights)
 
 
 def _frozen(value: Any) -> Any:

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -131,3 +132,18 @@ def test_locating_imports_no_training_library():
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout.splitlines()[-2:] == ["wall.jpg" + "," * 141, "set()"]
+
+
+def test_a_folder_that_cannot_be_listed_is_named_and_the_rest_are_written(
+    locate, monkeypatch, capsys
+):
+    def scandir(folder, scan=os.scandir):
+        if str(folder).endswith("Ünter"):
+            raise PermissionError(13, "Permission denied")
+        return scan(folder)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert locate("photos") == 1
+    printed = capsys.readouterr()
+    assert "Ünter: cannot read" in printed.err
+    assert len(rows(printed.out)) == 2

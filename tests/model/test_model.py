@@ -125,3 +125,10 @@ def test_a_detection_is_reframed_as_the_training_boxes_were():
 def test_a_model_of_other_objects_asks_for_boxes():
     with pytest.raises(asmpipe.InputError, match="needs boxes"):
         replace(model("asm"), detector=None).locate(face(20)[0])
+
+
+def test_a_model_keeps_the_smallest_face_of_its_run(tmp_path):
+    replace(model("asm"), min_face=500).save(tmp_path / "model.h5")
+    loaded = asmpipe.load_model(tmp_path / "model.h5")
+    assert loaded.locate(face(20)[0]) == []
+    assert len(loaded.locate(face(20)[0], min_face=150)) == 1

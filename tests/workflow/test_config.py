@@ -7,6 +7,7 @@ from workflow.harness import REPOSITORY, merged
 from asmpipe.errors import InputError
 from asmpipe.planning.plan import plan_datasets
 from asmpipe.planning.resources import memory_mb, minutes
+from asmpipe.stages.shards import in_shard
 
 DEFAULTS = (REPOSITORY / "config.yaml").read_bytes()
 
@@ -80,3 +81,23 @@ def test_requests_grow_with_a_job_and_not_with_the_number_of_shards():
         )
         assert need("cache", large, None) == need("cache", small, None)
     assert minutes("grid", small, small.methods["asm"]) > minutes("grid", small, None)
+
+
+def test_no_method_shares_its_block_with_another():
+    """A YAML alias would make an edit to one method's block rerun others."""
+    events = yaml.parse((REPOSITORY / "config.yaml").read_bytes())
+    assert not any(isinstance(event, yaml.AliasEvent) for event in events)
+
+
+@pytest.mark.parametrize("root", ["mine", "mine/figures"])
+def test_results_may_not_land_on_the_data(root, tmp_path):
+    datasets = {"mine": {"kind": "folder", "root": root}}
+    with pytest.raises(InputError, match="Choose another folder for the results"):
+        plans(dataset="mine", datasets=datasets, data=str(tmp_path), results=str(tmp_path))
+
+
+@pytest.mark.parametrize("count", [2, 4, 12])
+def test_shards_share_out_every_second_row_evenly(count):
+    shards = [in_shard(range(0, 2360, 2), [index, count]) for index in range(count)]
+    assert sorted(row for shard in shards for row in shard) == list(range(0, 2360, 2))
+    assert max(map(len, shards)) < 1.1 * min(map(len, shards))

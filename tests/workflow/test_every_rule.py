@@ -85,8 +85,7 @@ def test_a_model_gives_the_points_that_the_workflow_reported(everything, data, m
     model, table = load_model(results / f"models/{method}.h5"), f"predictions/{method}/test.csv"
     for image, points in list(read_points(results / table).items())[:3]:
         faces = model.locate(data / "xm2vts" / image, min_face=100)
-        found = faces[0].points.ravel() if faces else [float("nan")] * len(points)
-        assert list(found) == pytest.approx(points, abs=0.01, nan_ok=True)
+        assert list(faces[0].points.ravel()) == pytest.approx(points, abs=0.01)
 
 
 def test_cores_and_shards_do_not_change_the_points(everything, fresh):

@@ -32,9 +32,11 @@ def matched(finished, tmp_path):
     return match
 
 
-@pytest.mark.parametrize("scheme", [XM2VTS68, UNNAMED])
+@pytest.mark.parametrize("scheme", [XM2VTS68, UNNAMED, Scheme("custom68", 68, ())])
 def test_the_same_points_are_all_scored(matched, scheme):
-    assert all(np.isfinite(face.points).all() for face in matched(scheme).faces)
+    dataset = matched(scheme)
+    assert all(np.isfinite(face.points).all() for face in dataset.faces)
+    assert dataset.scheme == XM2VTS68
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,7 @@ rule tune:
             lambda w: {
                 "name": w.method,
                 "detector": plan(w).detector,
+                "min_face": config["min_face"],
                 "training": plan(w).training_record(config["seed"]),
             }
         ),

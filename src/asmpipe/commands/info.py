@@ -18,7 +18,8 @@ def run(model: Path | None) -> int:
         "Trained on": f"{training['dataset']}{generated}: {training['train_faces']} faces, "
         f"tuned on {training['evaluation_faces']}, from {training['start']} boxes, "
         f"seed {training['seed']}",
-        "Detector": loaded.detector or "none: it needs boxes",
+        "Detector": (loaded.detector or "none: it needs boxes")
+        + (f", from {loaded.min_face:g} px up" if loaded.min_face else ""),
         "Training": _listed(header["settings"]),
         "Search": _listed(header["search"]),
     }

@@ -95,7 +95,7 @@ def _pts(folder: Path) -> Iterator[Write]:
         for index, face in enumerate(faces):
             write_text(pts_path(folder, photo, index), format_pts(face.points))
         # An earlier run may have found more faces, which must not pass for this run's.
-        index = max(len(faces), 1)
+        index = len(faces)
         while (further := pts_path(folder, photo, index)).exists():
             further.unlink()
             index += 1

@@ -87,8 +87,12 @@ def is_image(path: Path) -> bool:
 
 
 def images_under(folder: Path) -> list[Path]:
-    """Hidden files are passed over: macOS leaves a `._` twin beside each image on a drive."""
-    return list(filter(is_image, _walk(folder, set())))
+    """The images, then any subfolder that cannot be listed, to be reported as unreadable.
+
+    Hidden files are passed over: macOS leaves a `._` twin beside each image on a drive.
+    """
+    unlisted: list[Path] = []
+    return [*filter(is_image, _walk(folder, set(), unlisted)), *unlisted]
 
 
 def part_of_300w(path: Path) -> tuple[str, ...]:
@@ -120,13 +124,18 @@ def _belongs(kind: str, path: Path) -> bool:
     return kind not in ("xm2vts", "demo") or XM2VTS_NAME.fullmatch(path.stem) is not None
 
 
-def _walk(folder: Path, skipped: set[str], top: bool = True) -> Iterator[Path]:
+def _walk(
+    folder: Path, skipped: set[str], unlisted: list[Path] | None = None, top: bool = True
+) -> Iterator[Path]:
     """Follows links. `skipped` gains each folder on the way, which ends loops."""
     skipped.add(os.path.realpath(folder))
     try:
         with os.scandir(folder) as scan:
             entries = {entry.name: entry for entry in scan if not entry.name.startswith(".")}
     except OSError as error:
+        if unlisted is not None and not top:
+            unlisted.append(folder)
+            return
         raise InputError(f"{folder}: cannot list the folder ({error.strerror})") from error
     is_earlier_run = "splits.csv" in entries and not {"cache", "logs"}.isdisjoint(entries)
     if not top and (is_earlier_run or "pyvenv.cfg" in entries):
@@ -137,7 +146,7 @@ def _walk(folder: Path, skipped: set[str], top: bool = True) -> Iterator[Path]:
             if entry.is_file() or entry.is_symlink():
                 yield folder / name
         elif os.path.realpath(entry) not in skipped:
-            yield from _walk(folder / name, skipped, top=False)
+            yield from _walk(folder / name, skipped, unlisted, top=False)
 
 
 def _chosen_annotations(folder: Folder, choice: str) -> list[Path]:

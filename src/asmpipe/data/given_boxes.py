@@ -36,6 +36,8 @@ def with_given_boxes(faces: list[Face], listing: Listing, problems: Problems) ->
                     f"{face.path}: none of its boxes in boxes.csv is on the annotated face"
                 )
             face = replace(face, box=box or boxes[face.path][0])
+        elif face.box and _box_on(known_points(face), [face.box]) is None:
+            problems.add(f"{face.path}: the box {face.box} is not on its annotated face")
         result.append(face)
     if not listing.lit.boxes and not any(f.box for f in result if f.split != "darkened"):
         return [replace(face, box=None) for face in result]

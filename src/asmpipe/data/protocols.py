@@ -55,8 +55,6 @@ def _hash(text: str) -> str:
 
 def _lausanne(faces: list[Face], entry: Entry, _seed: int, notes: list[str]) -> list[str]:
     configuration = entry.get("configuration") or "I"
-    if configuration not in ("I", "II"):
-        raise InputError(f"configuration: the Lausanne protocol has I and II, not {configuration}")
     impostors = dict.fromkeys(lausanne.EVALUATION_IMPOSTORS, "evaluation")
     impostors |= dict.fromkeys(lausanne.TEST_IMPOSTORS, "test")
 
@@ -108,8 +106,6 @@ def _300w(faces: list[Face], _entry: Entry, seed: int, notes: list[str]) -> list
 
 def _by_subject(faces: list[Face], entry: Entry, seed: int, notes: list[str]) -> list[str]:
     shares = entry.get("split") or DEFAULT_SHARES
-    if len(shares) != len(LIT_SPLITS) or min(shares) <= 0:
-        raise InputError(f"split: expected three positive shares, such as {list(DEFAULT_SHARES)}")
     if copies := len({face.image for face in faces}) - len({f.digest or f.image for f in faces}):
         notes.append(
             f"Copies of a picture stay in its split: found {counted(copies, 'such file')}."

@@ -70,4 +70,4 @@ def _by_pattern(pattern: str, names: list[Path], problems: Problems) -> list[str
         f"images in whose name subject_pattern {pattern!r} finds no subject",
         (name for name, subject in zip(names, subjects, strict=True) if not subject),
     )
-    return subjects
+    return list(map(folded, subjects))

@@ -12,7 +12,7 @@ from asmpipe.data.faces import Face
 from asmpipe.detect.boxes import overlap
 from asmpipe.detect.detectors import Detections
 from asmpipe.framing import SAME_FRAMING, centres_and_sides, place, usual_placement
-from asmpipe.shapes.procrustes import shape_size
+from asmpipe.shapes.procrustes import filled, generalised_procrustes, shape_size
 from asmpipe.store import write_text
 
 ON_FACE = 0.35  # the overlap with a face's expected box that counts as finding it
@@ -26,19 +26,26 @@ class Framing:
 
     around_points: Sequence[float] | None  # the detector's box, from a shape's centroid and size
     to_given: Sequence[float] = SAME_FRAMING  # the given box, from the detector's
+    mean_shape: Sequence[Sequence[float]] = ()  # which stands in for hidden points
 
     @classmethod
     def learn(cls, faces: Sequence[Face], found: Sequence[Detections], given: bool) -> "Framing":
-        pairs = [(face, _box_near(face, each)) for face, each in zip(faces, found, strict=True)]
-        matched = [(face, box) for face, box in pairs if box is not None]
-        if not matched or len(matched) < LEAST_FOUND * len(faces):
+        if not faces:
             return cls(None)
-        shapes, boxes = np.array([f.points for f, _ in matched]), np.array([b for _, b in matched])
-        around_points = usual_placement(np.nanmean(shapes, axis=1), shape_size(shapes), boxes)
-        if not given:
-            return cls(around_points)
-        given_boxes = np.array([face.box for face, _ in matched])
-        return cls(around_points, usual_placement(*centres_and_sides(boxes), given_boxes))
+        shapes = np.array([face.points for face in faces])
+        mean = generalised_procrustes(shapes)[0]
+        shapes = filled(shapes, mean)
+        near = list(map(_box_near, shapes, found))
+        rows = [row for row, box in enumerate(near) if box is not None]
+        if len(rows) < LEAST_FOUND * len(faces):
+            return cls(None)
+        shapes, boxes = shapes[rows], np.array([near[row] for row in rows])
+        around_points = usual_placement(shapes.mean(axis=1), shape_size(shapes), boxes)
+        to_given: Sequence[float] = SAME_FRAMING
+        if given:
+            given_boxes = np.array([faces[row].box for row in rows])
+            to_given = usual_placement(*centres_and_sides(boxes), given_boxes)
+        return cls(around_points, to_given, mean.tolist())
 
     def save(self, path: Path) -> None:
         write_text(path, json.dumps(vars(self)))
@@ -52,8 +59,8 @@ class Framing:
         if self.around_points is None or np.isnan(face.points).all():
             distance = np.linalg.norm(np.diff(face.eyes, axis=0), axis=1)
             return place(face.eyes.mean(axis=0), distance, AROUND_EYES)
-        centre = np.nanmean(face.points, axis=0)
-        return place(centre, shape_size(face.points[None]), self.around_points)
+        shape = filled(face.points[None], np.array(self.mean_shape))
+        return place(shape.mean(axis=1), shape_size(shape), self.around_points)
 
     def on_face(self, face: Face, found: Detections) -> Detections:
         """The detections to score. The annotation picks among them, and moves none."""
@@ -61,10 +68,10 @@ class Framing:
         return Detections(found.boxes[on], found.scores[on], found.certain[on])
 
 
-def _box_near(face: Face, found: Detections) -> Array | None:
+def _box_near(shape: Array, found: Detections) -> Array | None:
     """The surest box that could hold this shape, whatever part of a face the scheme covers."""
     centres, sides = centres_and_sides(found.boxes)
-    offsets = np.abs(centres - np.nanmean(face.points, axis=0)).max(axis=1) / sides
-    sizes = shape_size(face.points) / sides
+    offsets = np.abs(centres - shape.mean(axis=0)).max(axis=1) / sides
+    sizes = shape_size(shape) / sides
     near = found.boxes[found.certain & (offsets < 0.4) & (sizes > 0.07) & (sizes < 0.65)]
     return near[0] if len(near) else None

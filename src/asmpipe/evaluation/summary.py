@@ -81,4 +81,9 @@ class Summary:
         return method if method == START_SHAPE else self.run.methods[method].model.method_name
 
     def is_faithful(self, method: str) -> bool:
-        return (method == START_SHAPE or method in self.run.methods) and self.base(method) == method
+        """Whether it is a paper's method, under its own name, with nothing beyond the paper on."""
+        if method not in self.run.methods:
+            return method == START_SHAPE
+        model = self.run.methods[method].model
+        beyond = model.settings.get("mirror") or model.search.get("many_starts")
+        return model.method_name == method and not beyond

@@ -51,8 +51,6 @@ class Cascade(Method):
         return self.settings.shadows > 0
 
     def check(self, search: Any) -> str | None:
-        if not self.settings.spans:
-            return "spans needs at least one stage"
         if self.settings.min_crops > self.settings.max_crops:
             return "min_crops is more than max_crops"
         return None

@@ -104,6 +104,11 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
         inventory = Inventory("", images, images * DEMO_IMAGE_BYTES, has_boxes=False)
     else:
         data, results = (located(Path(), config[key]) for key in ("data", "results"))
+        if located(data, entry["root"]).resolve().is_relative_to((results / name).resolve()):
+            raise InputError(
+                f"config: results: dataset {name} lies in {results / name}, whose files the run "
+                "would replace. Choose another folder for the results"
+            )
         inventory = take_inventory(name, entry, data, [results])
     shards = math.ceil(inventory.images / config["shard_size"])
 

@@ -24,11 +24,9 @@ class Picture:
     def uri(self) -> str:
         return f"data:{self.media_type};base64,{base64.b64encode(self.embedded).decode()}"
 
-    def write(self, folder: Path) -> list[Path]:
-        path = folder / "figures" / self.file
-        with atomic(path) as scratch:
+    def write(self, folder: Path) -> None:
+        with atomic(folder / "figures" / self.file) as scratch:
             scratch.write_bytes(self.content)
-        return [path]
 
 
 Block = str | Table | Picture

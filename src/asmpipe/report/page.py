@@ -52,18 +52,12 @@ def write_report(run: Run, folder: Path) -> None:
         sections = [claims_section(summary, judge_claims(summary))]
         sections += [section for make in SECTIONS if (section := make(summary)).blocks]
     blocks = [overview, *(block for section in sections for block in section.blocks)]
-    files = [block for block in blocks if isinstance(block, Table | Picture)]
-    _remove_stale(folder, {path for block in files for path in block.write(folder)})
+    for block in blocks:
+        if isinstance(block, Table | Picture):
+            block.write(folder)
     write_summary_csv(summary, folder / "summary.csv")
     write_summary_text(summary, folder / "summary.txt")
     write_text(folder / "report.html", _render(summary, overview, sections))
-
-
-def _remove_stale(folder: Path, written: set[Path]) -> None:
-    """An earlier report's files would pass for this one's, and may show faces."""
-    for pattern in ("tables/*.csv", "tables/*.tex", "figures/*.svg", "figures/*.png"):
-        for path in set(folder.glob(pattern)) - written:
-            path.unlink()
 
 
 def _render(summary: Summary, overview: Picture | None, sections: list[Section]) -> str:

@@ -108,7 +108,7 @@ class Table:
         groups = [(name, len(list(run))) for name, run in groupby(c.group for c in self.columns)]
         return groups if any(name for name, _ in groups) else []
 
-    def write(self, folder: Path) -> list[Path]:
+    def write(self, folder: Path) -> None:
         csv, tex = (folder / "tables" / f"{self.name}.{suffix}" for suffix in ("csv", "tex"))
         labels = [
             text_column(key, [getattr(self.origin, key)] * len(self.rows))
@@ -116,7 +116,6 @@ class Table:
         ]
         write_columns(csv, [*self.columns, *labels])
         write_text(tex, self._latex())
-        return [csv, tex]
 
     def _latex(self) -> str:
         def escaped(text: str) -> str:

@@ -32,6 +32,11 @@ def align(shapes: Array, targets: Array) -> Array:
     return as_points(turn * source + centre)
 
 
+def filled(shapes: Array, mean: Array) -> Array:
+    """`shapes` with each hidden point where `mean`, aligned to the visible ones, has it."""
+    return np.where(np.isnan(shapes), align(mean, shapes), shapes)
+
+
 def generalised_procrustes(shapes: Array) -> tuple[Array, Array]:
     """The mean shape and the (N, n, 2) shapes aligned to it.
 

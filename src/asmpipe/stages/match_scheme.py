@@ -9,7 +9,7 @@ from asmpipe.data.faces import Dataset
 from asmpipe.data.problems import counted
 from asmpipe.errors import InputError
 from asmpipe.model import Model, load_model
-from asmpipe.shapes.procrustes import align, shape_size
+from asmpipe.shapes.procrustes import filled, shape_size
 from asmpipe.shapes.schemes import SCHEMES
 
 # How far an annotated point usually lies from the model's nearest shape, over the shape's size.
@@ -19,7 +19,18 @@ MODE_LIMIT = 3.0
 
 def run(ingested: Path, model: Path, faces: Path) -> None:
     dataset, scored = Dataset.load(ingested), load_model(model)
-    (dataset if _same_points(dataset, scored) else _eyes_only(dataset, scored)).save(faces)
+    matching = _in_scheme_of if _same_points(dataset, scored) else _eyes_only
+    matching(dataset, scored).save(faces)
+
+
+def _in_scheme_of(dataset: Dataset, model: Model) -> Dataset:
+    """The same points may have been given other contours or eyes."""
+    faces = []
+    for face in dataset.faces:
+        eyes = model.scheme.eye_centres(face.points)
+        eyes_only = np.isnan(face.points).all()
+        faces.append(face if eyes_only else replace(face, eyes=eyes[np.argsort(eyes[:, 0])]))
+    return Dataset(model.scheme, tuple(faces), dataset.notes)
 
 
 def _same_points(dataset: Dataset, model: Model) -> bool:
@@ -34,9 +45,9 @@ def _same_points(dataset: Dataset, model: Model) -> bool:
     if not len(shapes):
         return False
     shape_model = model.shape_model
-    filled = np.where(np.isnan(shapes), align(shape_model.mean, shapes), shapes)
-    nearest = np.array([shape_model.fit(shape, MODE_LIMIT) for shape in filled])
-    gaps = np.linalg.norm(nearest - filled, axis=-1) / shape_size(filled)[:, None]
+    shapes = filled(shapes, shape_model.mean)
+    nearest = np.array([shape_model.fit(shape, MODE_LIMIT) for shape in shapes])
+    gaps = np.linalg.norm(nearest - shapes, axis=-1) / shape_size(shapes)[:, None]
     return bool(np.median(gaps, axis=0).max() < SAME_POINT)
 
 

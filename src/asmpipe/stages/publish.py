@@ -58,8 +58,8 @@ def _measured(dataset: Dataset, model: Model, fits: Fits) -> dict[str, object]:
         "simulated": faces[0].shadow_seed is not None,
     }
     if scored.any():
-        lengths = metrics.reference_lengths(true, model.scheme)
-        relative = metrics.relative_error(fits.points, true, lengths)
+        lengths = metrics.reference_lengths(dataset.shapes(range(len(dataset.faces))), model.scheme)
+        relative = metrics.relative_error(fits.points, true, lengths[fits.rows])
         measured["mean_error_px"] = float(errors[scored].mean())
         measured["relative_error"] = float(relative[scored].mean())
     eyes = metrics.jesorsky(fits.points, np.array([face.eyes for face in faces]), model.scheme)

@@ -4,6 +4,10 @@ from collections.abc import Sequence
 
 
 def in_shard(rows: Sequence[int], shard: Sequence[int]) -> list[int]:
-    """The rows of shard (index, count). They interleave, so each gets its share of every split."""
+    """The rows of shard (index, count).
+
+    Each round of dealing starts one shard later, so that a protocol which splits by position,
+    as Lausanne's does, cannot put a whole split in a few shards.
+    """
     index, count = shard
-    return [row for row in rows if row % count == index]
+    return [row for row in rows if (row + row // count) % count == index]

@@ -1,4 +1,4 @@
-"""Give each face the box that training, tuning and the baseline start from."""
+"""Give each face the box that training and tuning start from."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +19,9 @@ def run(
         learned, found = Framing.load(framing[0]), read_detections(detections)
         boxed_faces = []
         for row, face in enumerate(dataset.faces):
-            boxes = learned.on_face(face, found[row]).boxes
+            on_face = learned.on_face(face, found[row])
+            # Methods are tuned on the boxes that all of them will be scored on.
+            boxes = on_face.boxes if face.split == "train" else on_face.boxes[on_face.certain]
             if face.split == "train" and not len(boxes):
                 boxes = learned.expected_box(face)
             boxed_faces.append(replace(face, box=tuple(boxes[0].tolist()) if len(boxes) else None))

@@ -31,6 +31,7 @@ def run(
     table: Path,
     name: str,
     detector: str,
+    min_face: float | None,
     training: dict[str, Any],
 ) -> None:
     dataset, (header, weights) = Dataset.load(boxed), read_arrays(trained)
@@ -68,6 +69,7 @@ def run(
         detector=detector if learned.around_points else None,
         reframing=tuple(learned.to_given),
         about={"training": training | counts},
+        min_face=min_face,
     ).save(tuned)
 
 
