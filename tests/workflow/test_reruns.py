@@ -99,3 +99,9 @@ def test_results_that_another_directory_has_written_to_are_not_trusted(fresh, tm
     assert read_csv(target) != ours
     fresh.run(target, results=results)
     assert read_csv(target) == ours
+
+
+def test_turning_faces_off_removes_those_of_the_earlier_report(project):
+    assert list(project.results.glob("figures/*.png"))
+    assert project.run(report={"show_faces": False}).jobs == {"report"}
+    assert not list(project.results.glob("figures/*.png"))
