@@ -61,7 +61,7 @@ def test_numbers_that_the_command_line_gives_as_text_are_read():
 def test_a_config_error_is_short_and_starts_no_job(fresh):
     refused = fresh.run("--config", "shardsize=20", succeeds=False)
     assert "shardsize: unknown key. Did you mean shard_size?" in refused.terminal
-    assert "Traceback" not in refused.terminal
+    assert refused.terminal.rstrip().endswith("shard_size?")
     assert not (fresh.folder / "results").exists()
 
 

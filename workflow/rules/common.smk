@@ -20,11 +20,11 @@ from asmpipe.planning.sources import PACKAGE, checksums
 
 @contextmanager
 def reported():
-    """Snakemake shows a WorkflowError without a traceback."""
+    """End with the message alone. Snakemake would bury any exception's under a traceback."""
     try:
         yield
     except (InputError, OSError) as error:
-        raise WorkflowError(str(error)) from None
+        sys.exit(f"asmpipe: {error}")
 
 
 with reported():

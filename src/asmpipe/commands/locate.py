@@ -53,11 +53,12 @@ def run(
     on_compile(cache(lambda: _say("compiling for this machine, which only the first call does")))
     if len(photos) > 1:
         cv2.setNumThreads(1)
+    # A bar would run through the rows where those go to the terminal.
+    no_bar = len(photos) == 1 or (not output and sys.stdout.isatty())
     unread = found = 0
     with (
         open_writer(output, form, loaded.scheme.size) as write,
-        # No bar where it would run through the rows on a terminal.
-        tqdm(photos, unit="image", delay=1, disable=not output and sys.stdout.isatty()) as bar,
+        tqdm(photos, unit="image", delay=1, disable=no_bar) as bar,
     ):
         for photo, result in zip(bar, _in_order(locate, photos, cores or _cores()), strict=True):
             try:

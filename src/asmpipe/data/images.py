@@ -39,7 +39,8 @@ def _opened(path: Path) -> Iterator[Image.Image]:
             f"{path}: cannot read the image (damaged, or an unknown format)"
         ) from error
     except (OSError, ValueError, SyntaxError) as error:
-        raise InputError(f"{path}: cannot read the image ({error})") from error
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: cannot read the image ({cause})") from error
 
 
 def _upright(image: Image.Image) -> Array:

@@ -62,7 +62,7 @@ def infer_mirror(mean: Array) -> tuple[int, ...] | None:
 
 
 def infer_contours(mean: Array) -> tuple[Contour, ...]:
-    """Join consecutive points, since annotators go along a line, until it closes or jumps."""
+    """Join consecutive points, since schemes number along a line, until it closes or jumps."""
     line = as_complex(mean)
     contours, first = [], 0
     while first < len(line):
