@@ -19,8 +19,6 @@ from benchmarks.processes import Usage, measure
 from benchmarks.timing import timed
 
 REPOSITORY = Path(__file__).resolve().parents[1]
-MARCEL = ["asm", "elbp", "lbp-profile", "lbp-square", "lbp-divided"]
-LE_VO = ["asm-2d", "mlp-asm", "asm-svm"]
 
 
 class Split(NamedTuple):

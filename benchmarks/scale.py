@@ -2,14 +2,15 @@
 
 import shutil
 
-from benchmarks.bench import MARCEL, Bench, table
+from asmpipe.evaluation.claims import MARCEL_METHODS
+from benchmarks.bench import Bench, table
 
 
 def run(bench: Bench) -> None:
     rows = []
     for subjects in (30, 295):
         name = f"demo-{subjects}"
-        config = {"methods": MARCEL, "datasets": {"demo": {"subjects": subjects}}}
+        config = {"methods": MARCEL_METHODS, "datasets": {"demo": {"subjects": subjects}}}
         shutil.rmtree(bench.scratch / name, ignore_errors=True)
         rendering = bench.snakemake(name, "--until", "render", **config)
         usage = bench.snakemake(name, **config)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from asmpipe.evaluation.claims import LE_VO_METHODS, MARCEL_METHODS
 from asmpipe.evaluation.metrics import mean_error
-from benchmarks.bench import LE_VO, MARCEL, Bench, Split, dataset_of, fit, model_of, table
+from benchmarks.bench import Bench, Split, dataset_of, fit, model_of, table
 from benchmarks.peers.client import peer
 
 
@@ -29,7 +30,7 @@ def run(bench: Bench) -> None:
         ("The start shape", *errors(starts, dark_starts), None, None),
         ("menpofit's ASM", *errors(found, in_the_dark), peer_ms, 1.0),
     ]
-    for method in (*MARCEL, *LE_VO, "cascade"):
+    for method in (*MARCEL_METHODS, *LE_VO_METHODS, "cascade"):
         model = model_of(results, method)
         found, ms = fit(model, *test[:2])
         rows.append((f"`{method}`", *errors(found, fit(model, *dark[:2], 1)[0]), ms, peer_ms / ms))

@@ -1,9 +1,16 @@
 """Whole runs from nothing with `--cores 8`, each stage's share, and a run with nothing to do."""
 
-from benchmarks.bench import LE_VO, MARCEL, Bench, run_name, table
+from asmpipe.evaluation.claims import LE_VO_METHODS, MARCEL_METHODS
+from benchmarks.bench import Bench, run_name, table
 from benchmarks.processes import Job
 
-RUNS = [("demo", MARCEL), ("demo", "all"), ("imm", MARCEL), ("imm", "all"), ("imm-random", "all")]
+RUNS = [
+    ("demo", MARCEL_METHODS),
+    ("demo", "all"),
+    ("imm", MARCEL_METHODS),
+    ("imm", "all"),
+    ("imm-random", "all"),
+]
 RUNS += [("300w", "all")]
 
 
@@ -21,7 +28,7 @@ def run(bench: Bench) -> None:
     both = [bench.runs[run_name(dataset, "all")].jobs for dataset in ("imm", "300w")]
     stages = dict.fromkeys(job.stage for job in both[0] if job.stage != "train")
     rows = [(s, *(_cpu([j for j in jobs if j.stage == s]) for jobs in both)) for s in stages]
-    for name in (*MARCEL, *LE_VO, "cascade"):
+    for name in (*MARCEL_METHODS, *LE_VO_METHODS, "cascade"):
         own = [
             [j for j in jobs if j.stage == "train" and f"/{name}/" in j.arguments] for jobs in both
         ]

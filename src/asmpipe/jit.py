@@ -4,7 +4,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
+
+from asmpipe.arrays import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,6 +28,13 @@ def kernel(function: Function) -> Function:
         forceinline=True,
     )
     return cast(Function, compile_(function))
+
+
+def read_only(array: Array) -> Array:
+    """A contiguous read-only view: a kernel would compile again for each other kind of array."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
 
 
 def on_compile(announce: Callable[[], None]) -> None:

@@ -63,6 +63,11 @@ class Listing:
         return [self.lit, self.darkened] if self.darkened else [self.lit]
 
 
+def only_scores(entry: Entry) -> bool:
+    """Whether the dataset trains nothing, and scores a model that was trained elsewhere."""
+    return entry["kind"] == "bioid" or bool(entry.get("model"))
+
+
 def located(base: Path, path: object) -> Path:
     """Absolute, with links left as they are, so that names stay the ones that users know."""
     return Path(os.path.normpath(base.absolute() / Path(str(path)).expanduser()))

@@ -1,19 +1,18 @@
 """Which faces train, evaluate and test, under each dataset's protocol."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from asmpipe.data import lausanne
+from asmpipe.data.dealing import LIT_SPLITS, deal, stable_hash
 from asmpipe.data.faces import Dataset, Face
-from asmpipe.data.files import Entry
+from asmpipe.data.files import Entry, only_scores
 from asmpipe.data.problems import Problems, counted, listed
 from asmpipe.errors import InputError
 
 DEFAULT_SHARES = (65, 15, 20)
-LIT_SPLITS = ("train", "evaluation", "test")
 FEWEST_TO_TRAIN = 3
 
 
@@ -21,7 +20,7 @@ def assign_splits(dataset: Dataset, entry: Entry, seed: int) -> Dataset:
     """Give each face its split, drop those in none, and simulate a darkened set if need be."""
     notes, problems = list(dataset.notes), Problems()
     lit = [face for face in dataset.faces if face.split != "darkened"]
-    scores_only = entry["kind"] == "bioid" or bool(entry.get("model"))
+    scores_only = only_scores(entry)
     if not scores_only and all(np.isnan(face.points).all() for face in lit):
         raise InputError(
             "The annotations hold eye positions only, which cannot train a model. "
@@ -43,14 +42,10 @@ def assign_splits(dataset: Dataset, entry: Entry, seed: int) -> Dataset:
             "The darkened set is simulated: it is the test set under generated side light."
         )
         darkened = [
-            replace(face, split="darkened", shadow_seed=int(_hash(face.image)[:7], 16))
+            replace(face, split="darkened", shadow_seed=int(stable_hash(face.image)[:7], 16))
             for face in tests
         ]
     return Dataset(dataset.scheme, tuple(faces + darkened), tuple(notes))
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 
 def _lausanne(faces: list[Face], entry: Entry, _seed: int, notes: list[str]) -> list[str]:
@@ -83,7 +78,7 @@ def _by_image(faces: list[Face], _entry: Entry, _seed: int, notes: list[str]) ->
     notes.append(
         "As in Le and Vo's paper, the split goes by image: a subject can be on both sides."
     )
-    order = sorted({face.path.stem for face in faces}, key=_hash)
+    order = sorted({face.path.stem for face in faces}, key=stable_hash)
     tests = len(order) // 3
     evaluations = (len(order) - tests) // 5
     splits = dict.fromkeys(order[:tests], "test")
@@ -100,7 +95,7 @@ def _300w(faces: list[Face], _entry: Entry, seed: int, notes: list[str]) -> list
         if not any(face.subject.startswith(source) and not face.split for face in faces):
             notes.append(f"There is no {source}/trainset, so training goes without it.")
     training = [face for face in faces if face.digest not in tested]
-    dealt = dict(zip(training, _deal(training, (9, 1, 0), seed), strict=True))
+    dealt = dict(zip(training, deal(training, (9, 1, 0), seed), strict=True))
     return [dealt.get(face, face.split) for face in faces]
 
 
@@ -110,7 +105,7 @@ def _by_subject(faces: list[Face], entry: Entry, seed: int, notes: list[str]) ->
         notes.append(
             f"Copies of a picture stay in its split: found {counted(copies, 'such file')}."
         )
-    return _deal(faces, shares, seed)
+    return deal(faces, shares, seed)
 
 
 _PROTOCOLS: dict[str, Callable[[list[Face], Entry, int, list[str]], list[str]]] = {
@@ -122,55 +117,6 @@ _PROTOCOLS: dict[str, Callable[[list[Face], Entry, int, list[str]], list[str]]] 
     "300w": _300w,
     "folder": _by_subject,
 }
-
-
-def _deal(faces: list[Face], shares: Sequence[float], seed: int) -> list[str]:
-    """Share out whole groups, as near to `shares` of the faces as they allow.
-
-    Groups go in the order of a seeded hash of their names, so that adding one moves few others.
-    """
-    named = _groups(faces)
-    groups = [named[name] for name in sorted(named, key=lambda name: _hash(f"{seed}/{name}"))]
-    splits = ["train"] * len(faces)
-    # `index` is also the number of splits that still need a group after this one.
-    for index in (2, 1):
-        wanted = len(faces) * shares[index] / sum(shares)
-        rest: list[list[int]] = []
-        taken: list[int] = []
-        for position, rows in enumerate(groups):
-            spare = len(rest) + len(groups) - position > index
-            if spare and len(taken) + len(rows) / 2 <= wanted:
-                taken += rows
-            else:
-                rest.append(rows)
-        if wanted and not taken and len(rest) > index:
-            taken = min(rest, key=len)
-            rest.remove(taken)
-        for row in taken:
-            splits[row] = LIT_SPLITS[index]
-        groups = rest
-    return splits
-
-
-def _groups(faces: list[Face]) -> dict[str, list[int]]:
-    """The rows that a shared subject or picture ties together, under their first subject."""
-    leaders = {face.subject: face.subject for face in faces}
-
-    def leader(subject: str) -> str:
-        while leaders[subject] != subject:
-            leaders[subject] = leaders[leaders[subject]]
-            subject = leaders[subject]
-        return subject
-
-    pictured: dict[str, str] = {}
-    for face in faces:
-        other = pictured.setdefault(face.digest or face.image, face.subject)
-        first, second = sorted((leader(other), leader(face.subject)))
-        leaders[second] = first
-    groups: dict[str, list[int]] = {}
-    for row, face in enumerate(faces):
-        groups.setdefault(leader(face.subject), []).append(row)
-    return groups
 
 
 def _darkened_for_test(

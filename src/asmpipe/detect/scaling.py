@@ -3,9 +3,9 @@
 import math
 
 import cv2
-import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.jit import read_only
 
 
 class Octaves:
@@ -13,7 +13,7 @@ class Octaves:
 
     def __init__(self, grey: Array) -> None:
         self.shorter_side: int = min(grey.shape)
-        self._halvings = [_frozen(grey)]
+        self._halvings = [read_only(grey)]
 
     def octave_for(self, step: float) -> int:
         """That of the smallest halving with at most `step` image pixels to one."""
@@ -25,7 +25,7 @@ class Octaves:
             height, width = last.shape[0] // 2, last.shape[1] // 2
             even = last[: 2 * height, : 2 * width]
             half = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
-            self._halvings.append(_frozen(half))
+            self._halvings.append(read_only(half))
         return self._halvings[octave]
 
     def shrunk(self, step: float, margin: int = 0) -> Array:
@@ -33,10 +33,3 @@ class Octaves:
         octave = self.octave_for(step)
         small = cv2.resize(self.halving(octave), None, fx=2**octave / step, fy=2**octave / step)
         return cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
-
-
-def _frozen(grey: Array) -> Array:
-    """A contiguous read-only view: numba would compile again for each other kind of array."""
-    view = np.ascontiguousarray(grey).view()
-    view.flags.writeable = False
-    return view

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from asmpipe.data.files import located
+from asmpipe.data.files import located, only_scores
 from asmpipe.data.inventory import Inventory, take_inventory
 from asmpipe.detect.detectors import DETECTORS
 from asmpipe.errors import InputError
@@ -117,7 +117,7 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
         raise InputError(f"config: start: `given` needs a boxes.csv, and dataset {name} has none")
     detector = config["detector"] or own["detector"]
 
-    if entry["kind"] == "bioid" or entry.get("model"):
+    if only_scores(entry):
         path = Path(entry.get("model") or BUNDLED_MODEL).expanduser()
         model = load_model(path)
         if start == "detected" and model.detector is None:

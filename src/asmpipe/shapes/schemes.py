@@ -68,7 +68,8 @@ class Scheme:
         )
 
 
-def _span(first: int, last: int) -> tuple[int, ...]:
+def span(first: int, last: int) -> tuple[int, ...]:
+    """The points from `first` to `last`, both included, in either direction."""
     step = 1 if last >= first else -1
     return tuple(range(first, last + step, step))
 
@@ -85,25 +86,25 @@ XM2VTS68 = Scheme(
     "xm2vts68",
     68,
     (
-        Contour("jaw", _span(0, 14)),
-        Contour("brows", _span(15, 20), closed=True),
-        Contour("brows", _span(21, 26), closed=True),
-        Contour("eyes", _span(27, 30), closed=True),
-        Contour("eyes", _span(32, 35), closed=True),
+        Contour("jaw", span(0, 14)),
+        Contour("brows", span(15, 20), closed=True),
+        Contour("brows", span(21, 26), closed=True),
+        Contour("eyes", span(27, 30), closed=True),
+        Contour("eyes", span(32, 35), closed=True),
         Contour("eyes", (31,)),
         Contour("eyes", (36,)),
-        Contour("nose", _span(37, 45)),
+        Contour("nose", span(37, 45)),
         Contour("nose", (46, 67, 47)),
-        Contour("mouth", _span(48, 59), closed=True),
+        Contour("mouth", span(48, 59), closed=True),
         Contour("mouth", (48, 60, 61, 62, 54, 63, 64, 65), closed=True),
         Contour("mouth", (66,)),
     ),
     _mirror(
         68,
-        (_span(0, 6), _span(14, 8)),
-        (_span(15, 20), _span(21, 26)),
-        (_span(27, 31), _span(32, 36)),
-        ((*_span(37, 40), 46), (*_span(45, 42), 47)),
+        (span(0, 6), span(14, 8)),
+        (span(15, 20), span(21, 26)),
+        (span(27, 31), span(32, 36)),
+        ((*span(37, 40), 46), (*span(45, 42), 47)),
         ((48, 49, 50, 59, 58, 60, 65), (54, 53, 52, 55, 56, 62, 63)),
     ),
     ((31,), (36,)),
@@ -113,48 +114,48 @@ IBUG68 = Scheme(
     "ibug68",
     68,
     (
-        Contour("jaw", _span(0, 16)),
-        Contour("brows", _span(17, 21)),
-        Contour("brows", _span(22, 26)),
-        Contour("nose", _span(27, 30)),
-        Contour("nose", _span(31, 35)),
-        Contour("eyes", _span(36, 41), closed=True),
-        Contour("eyes", _span(42, 47), closed=True),
-        Contour("mouth", _span(48, 59), closed=True),
-        Contour("mouth", _span(60, 67), closed=True),
+        Contour("jaw", span(0, 16)),
+        Contour("brows", span(17, 21)),
+        Contour("brows", span(22, 26)),
+        Contour("nose", span(27, 30)),
+        Contour("nose", span(31, 35)),
+        Contour("eyes", span(36, 41), closed=True),
+        Contour("eyes", span(42, 47), closed=True),
+        Contour("mouth", span(48, 59), closed=True),
+        Contour("mouth", span(60, 67), closed=True),
     ),
     _mirror(
         68,
-        (_span(0, 7), _span(16, 9)),
-        (_span(17, 21), _span(26, 22)),
+        (span(0, 7), span(16, 9)),
+        (span(17, 21), span(26, 22)),
         ((31, 32), (35, 34)),
-        (_span(36, 41), (45, 44, 43, 42, 47, 46)),
+        (span(36, 41), (45, 44, 43, 42, 47, 46)),
         ((48, 49, 50, 59, 58, 60, 61, 67), (54, 53, 52, 55, 56, 64, 63, 65)),
     ),
-    (_span(36, 41), _span(42, 47)),
+    (span(36, 41), span(42, 47)),
 )
 
 IMM58 = Scheme(
     "imm58",
     58,
     (
-        Contour("jaw", _span(0, 12)),
-        Contour("eyes", _span(13, 20), closed=True),
-        Contour("eyes", _span(21, 28), closed=True),
-        Contour("brows", _span(29, 33)),
-        Contour("brows", _span(34, 38)),
-        Contour("mouth", _span(39, 46), closed=True),
-        Contour("nose", _span(47, 57)),
+        Contour("jaw", span(0, 12)),
+        Contour("eyes", span(13, 20), closed=True),
+        Contour("eyes", span(21, 28), closed=True),
+        Contour("brows", span(29, 33)),
+        Contour("brows", span(34, 38)),
+        Contour("mouth", span(39, 46), closed=True),
+        Contour("nose", span(47, 57)),
     ),
     _mirror(
         58,
-        (_span(0, 5), _span(12, 7)),
-        (_span(13, 20), _span(21, 28)),
-        (_span(29, 33), _span(34, 38)),
+        (span(0, 5), span(12, 7)),
+        (span(13, 20), span(21, 28)),
+        (span(29, 33), span(34, 38)),
         ((39, 40, 46), (43, 42, 44)),
-        (_span(47, 51), _span(57, 53)),
+        (span(47, 51), span(57, 53)),
     ),
-    (_span(21, 28), _span(13, 20)),
+    (span(21, 28), span(13, 20)),
 )
 
 SCHEMES = {scheme.name: scheme for scheme in (XM2VTS68, IBUG68, IMM58)}

@@ -8,7 +8,7 @@ import yaml
 
 from asmpipe.data.formats.text import read_text
 from asmpipe.errors import InputError
-from asmpipe.shapes.schemes import Contour
+from asmpipe.shapes.schemes import Contour, span
 
 _SPAN = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
 
@@ -65,12 +65,11 @@ def _points(value: Any, size: int, what: str) -> tuple[int, ...]:
         raise InputError(f"{what}: expected points, such as [0, 1, 2] or 0-2")
     points: list[int] = []
     for word in re.findall(r"[^\s,;]+", re.sub(r"\s*[-–]\s*", "-", ",".join(items))):
-        span = _SPAN.fullmatch(word)
-        first, last = (int(span[1]), int(span[2] or span[1])) if span else (size, size)
+        ends = _SPAN.fullmatch(word)
+        first, last = (int(ends[1]), int(ends[2] or ends[1])) if ends else (size, size)
         if max(first, last) >= size:
             raise InputError(f"{what}: {word[:20]!r} is not among the points 0 to {size - 1}")
-        step = 1 if last >= first else -1
-        points += range(first, last + step, step)
+        points += span(first, last)
     if not points or len(set(points)) < len(points):
         raise InputError(f"{what}: expected one or more points, each once")
     return tuple(points)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from asmpipe.arrays import Array, Box
-from asmpipe.jit import kernel
+from asmpipe.jit import kernel, read_only
 
 SPAN = 96  # pixels of the crop across a typical face
 SIDE = 168
@@ -21,10 +21,7 @@ def box_frame(box: Box) -> tuple[complex, float]:
 
 def cut(grey: Array, centre: complex, step: float, side: int = SIDE) -> Array:
     """(side, side) float32 means over squares of `step` pixels. The image's edge repeats."""
-    # Read-only and writable arrays would each compile a kernel of their own.
-    pixels = np.ascontiguousarray(grey).view()
-    pixels.flags.writeable = False
-    return _resample(pixels, centre.real, centre.imag, float(step), side)
+    return _resample(read_only(grey), centre.real, centre.imag, float(step), side)
 
 
 @kernel
