@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from asmpipe.arrays import Array, Box
-from asmpipe.data.faces import Dataset
-from asmpipe.data.relight import face_image
+from asmpipe.datasets.faces import Dataset
+from asmpipe.evaluation.relight import face_image
 from asmpipe.model import Model, load_model
 from benchmarks.processes import Usage, measure
 from benchmarks.timing import timed

@@ -12,11 +12,17 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from asmpipe.arrays import Array
-from asmpipe.data.images import read_grey
-from asmpipe.detect.boxes import overlap
 from asmpipe.evaluation import metrics
-from asmpipe.evaluation.matching import AROUND_EYES
-from asmpipe.framing import SAME_FRAMING, centres_and_sides, place, reframe, usual_placement
+from asmpipe.evaluation.box_calibration import AROUND_EYES
+from asmpipe.geometry.boxes import (
+    SAME_FRAMING,
+    centres_and_sides,
+    overlap,
+    place,
+    reframe,
+    usual_placement,
+)
+from asmpipe.io.images import read_grey
 from asmpipe.model import Model
 from asmpipe.shapes.schemes import IBUG68, Scheme
 from benchmarks.bench import Bench, Split, dataset_of, fit, model_of, run_name, table

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.data.files import images_under
-from asmpipe.data.images import read_pixels, to_grey
-from asmpipe.data.ingest import ingest
-from asmpipe.data.scheme_choice import EYES_ONLY
+from asmpipe.datasets.files import images_under
+from asmpipe.datasets.ingest import ingest
+from asmpipe.datasets.scheme_choice import EYES_ONLY
 from asmpipe.evaluation.metrics import JESORSKY_SUCCESS, jesorsky
+from asmpipe.io.images import read_pixels, to_grey
 from asmpipe.model import Model, load_model
 from asmpipe.shapes.schemes import IBUG68
 from benchmarks.bench import Bench, table

@@ -7,16 +7,16 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 
-from asmpipe.commands.photos import Photo
-from asmpipe.commands.writers import open_writer
-from asmpipe.data.formats.asf import read_asf
-from asmpipe.data.formats.boxes import read_boxes
-from asmpipe.data.formats.dlib_xml import read_dlib_xml
-from asmpipe.data.formats.eyes import read_eyes
-from asmpipe.data.formats.landmark_csv import read_landmark_csv
-from asmpipe.data.formats.pts import read_pts
-from asmpipe.data.problems import Problems
+from asmpipe.cli.photos import Photo
+from asmpipe.cli.writers import open_writer
+from asmpipe.io.formats.asf import read_asf
+from asmpipe.io.formats.boxes import read_boxes
+from asmpipe.io.formats.dlib_xml import read_dlib_xml
+from asmpipe.io.formats.eyes import read_eyes
+from asmpipe.io.formats.landmark_csv import read_landmark_csv
+from asmpipe.io.formats.pts import read_pts
 from asmpipe.model import BUNDLED_MODEL, LocatedFace, load_model
+from asmpipe.problems import Problems
 from benchmarks.bench import Bench, table
 from benchmarks.timing import timed
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import cv2
 from PIL import Image
 
-from asmpipe.data.files import images_under
-from asmpipe.data.images import read_grey
+from asmpipe.datasets.files import images_under
 from asmpipe.detect.detectors import DETECTORS, detect
+from asmpipe.io.images import read_grey
 from asmpipe.model import Model, load_model
 from benchmarks.bench import Bench, table
 from benchmarks.processes import measure

@@ -8,8 +8,8 @@ from PIL import Image
 from skimage.data import astronaut
 
 import asmpipe
-from asmpipe.commands.overlay import draw_shape
-from asmpipe.data.relight import side_light
+from asmpipe.cli.overlay import draw_shape
+from asmpipe.evaluation.relight import side_light
 
 model = asmpipe.load_model()
 lit = cv2.resize(astronaut()[20:220, 125:325], (360, 360), interpolation=cv2.INTER_CUBIC)

@@ -6,10 +6,10 @@ import numpy as np
 import yaml
 from conftest import REPOSITORY
 
-from asmpipe.data.demo.render import render_face
-from asmpipe.data.images import to_grey
+from asmpipe.datasets.demo.render import render_face
 from asmpipe.features.view import ImageView
-from asmpipe.framing import SAME_FRAMING
+from asmpipe.geometry.boxes import SAME_FRAMING
+from asmpipe.io.images import to_grey
 from asmpipe.methods.base import make_method
 from asmpipe.model import Model
 from asmpipe.planning.methods import plan_method

@@ -1,5 +1,5 @@
 """`python -m asmpipe` is the `asmpipe` command."""
 
-from asmpipe.cli import main
+from asmpipe.cli.main import main
 
 raise SystemExit(main())

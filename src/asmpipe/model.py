@@ -12,16 +12,15 @@ from typing import Any
 import numpy as np
 
 from asmpipe.arrays import Array, Box
-from asmpipe.data.images import read_grey, to_grey
-from asmpipe.detect.boxes import overlap
 from asmpipe.detect.detectors import Detections, detect
 from asmpipe.errors import InputError
 from asmpipe.features.view import ImageView
-from asmpipe.framing import checked_box, reframe
+from asmpipe.geometry.boxes import checked_box, overlap, reframe
+from asmpipe.io.hdf5 import read_arrays, write_arrays
+from asmpipe.io.images import read_grey, to_grey
 from asmpipe.methods.base import Fit, Method, Predictor, Weights, make_method, make_search
 from asmpipe.shapes.pca import ShapeModel
 from asmpipe.shapes.schemes import Scheme
-from asmpipe.store import read_arrays, write_arrays
 
 FORMAT = "asmpipe-model"
 FORMAT_VERSION = 1

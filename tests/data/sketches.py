@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 from PIL import Image
 
-from asmpipe.data.formats.pts import format_pts
+from asmpipe.io.formats.pts import format_pts
 
 SIDE = 64
 

@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 from data.sketches import SIDE, asf_text, csv_text, xml_text
 
-from asmpipe.data.formats import text
-from asmpipe.data.formats.asf import read_asf
-from asmpipe.data.formats.boxes import read_boxes
-from asmpipe.data.formats.dlib_xml import read_dlib_xml
-from asmpipe.data.formats.eyes import read_eyes
-from asmpipe.data.formats.landmark_csv import read_landmark_csv
-from asmpipe.data.formats.pts import format_pts, read_pts
-from asmpipe.data.formats.scheme_file import read_scheme_file
-from asmpipe.data.formats.tables import csv_line, unguarded, write_csv
-from asmpipe.data.problems import Problems
 from asmpipe.errors import InputError
+from asmpipe.io.formats import text
+from asmpipe.io.formats.asf import read_asf
+from asmpipe.io.formats.boxes import read_boxes
+from asmpipe.io.formats.dlib_xml import read_dlib_xml
+from asmpipe.io.formats.eyes import read_eyes
+from asmpipe.io.formats.landmark_csv import read_landmark_csv
+from asmpipe.io.formats.pts import format_pts, read_pts
+from asmpipe.io.formats.scheme_file import read_scheme_file
+from asmpipe.io.formats.tables import csv_line, unguarded, write_csv
+from asmpipe.problems import Problems
 from asmpipe.shapes.schemes import Contour, Scheme
 
 

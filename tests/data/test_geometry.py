@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from data import sketches
 
-from asmpipe.data.formats.annotation import Annotation
-from asmpipe.data.formats.asf import read_asf
-from asmpipe.data.formats.landmark_csv import read_landmark_csv
-from asmpipe.data.formats.pts import read_pts
-from asmpipe.data.problems import Problems
-from asmpipe.data.scheme_choice import choose_scheme
+from asmpipe.datasets.scheme_choice import choose_scheme
+from asmpipe.io.formats.annotation import Annotation
+from asmpipe.io.formats.asf import read_asf
+from asmpipe.io.formats.landmark_csv import read_landmark_csv
+from asmpipe.io.formats.pts import read_pts
+from asmpipe.problems import Problems
 from asmpipe.shapes.inference import infer_contours, infer_mirror
 from asmpipe.shapes.outliers import misordered
 from asmpipe.shapes.procrustes import as_complex, as_points, generalised_procrustes

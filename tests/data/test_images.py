@@ -7,9 +7,9 @@ import pytest
 from PIL import Image, ImageFile
 from skimage import data
 
-from asmpipe.data.files import images_under
-from asmpipe.data.images import MAX_PIXELS, read_grey, read_pixels, to_grey
+from asmpipe.datasets.files import images_under
 from asmpipe.errors import InputError
+from asmpipe.io.images import MAX_PIXELS, read_grey, read_pixels, to_grey
 
 RGB = np.ascontiguousarray(data.astronaut()[20:260:2, 140:320:2])
 LUMA = RGB @ np.array([0.299, 0.587, 0.114])

@@ -7,9 +7,9 @@ import pytest
 from data import sketches
 from data.sketches import asf_text, csv_text, placed, write_faces, write_image, xml_text
 
-from asmpipe.data.formats.pts import format_pts
-from asmpipe.data.ingest import ingest
+from asmpipe.datasets.ingest import ingest
 from asmpipe.errors import InputError
+from asmpipe.io.formats.pts import format_pts
 from asmpipe.shapes.schemes import IBUG68, IMM58, XM2VTS68, Contour, Scheme
 
 NAMES = [f"p{person}_{shot}.png" for person in range(6) for shot in range(2)]

@@ -5,7 +5,7 @@ import sys
 import pytest
 from data.sketches import imm58, placed, write_faces, write_image, xml_text
 
-from asmpipe.data.inventory import take_inventory
+from asmpipe.datasets.inventory import take_inventory
 from asmpipe.errors import InputError
 
 ENTRY = {"kind": "folder", "root": "."}
@@ -85,5 +85,5 @@ def test_caltech_asks_for_landmarks(tmp_path):
 
 
 def test_the_inventory_needs_no_numpy():
-    code = "import sys, asmpipe.data.inventory; sys.exit('numpy' in sys.modules)"
+    code = "import sys, asmpipe.datasets.inventory; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -10,10 +10,10 @@ import pytest
 from data import sketches
 from data.sketches import asf_text, placed, write_faces, write_image
 
-from asmpipe.data import lausanne
-from asmpipe.data.faces import Dataset, Face
-from asmpipe.data.ingest import ingest
-from asmpipe.data.protocols import assign_splits
+from asmpipe.datasets import lausanne
+from asmpipe.datasets.faces import Dataset, Face
+from asmpipe.datasets.ingest import ingest
+from asmpipe.datasets.protocols import assign_splits
 from asmpipe.errors import InputError
 from asmpipe.shapes.schemes import IBUG68, IMM58, XM2VTS68
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from asmpipe.data.faces import Face
-from asmpipe.data.relight import face_image, side_light
+from asmpipe.datasets.faces import Face
+from asmpipe.evaluation.relight import face_image, side_light
 
 GREY = np.full((300, 400), 160, np.uint8)
 EYES = np.array([[170.0, 120], [230, 120]])

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from skimage import data
 
-from asmpipe.data.demo.render import render_face
-from asmpipe.data.images import to_grey
-from asmpipe.data.relight import side_light
+from asmpipe.datasets.demo.render import render_face
 from asmpipe.detect import mct
-from asmpipe.detect.boxes import overlap
 from asmpipe.detect.detectors import DETECTORS, detect
 from asmpipe.errors import InputError
-from asmpipe.store import read_arrays, write_arrays
+from asmpipe.evaluation.relight import side_light
+from asmpipe.geometry.boxes import overlap
+from asmpipe.io.hdf5 import read_arrays, write_arrays
+from asmpipe.io.images import to_grey
 
 ASTRONAUT = to_grey(data.astronaut())[:256, 96:352].copy()
 EYES = np.array([[107.0, 101.0], [151.0, 104.0]])

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.ndimage import map_coordinates
 
-from asmpipe.detect.boxes import overlap
 from asmpipe.detect.census import census
 from asmpipe.detect.poses import leaders, moved, moves_between, upright_boxes, window_codes
 from asmpipe.detect.scaling import Octaves
+from asmpipe.geometry.boxes import overlap
 
 NOISE = np.random.default_rng(0).integers(256, size=(80, 100), dtype=np.uint8)
 

@@ -4,17 +4,17 @@ import cv2
 import numpy as np
 import pytest
 
-from asmpipe.data.demo.render import render_face
-from asmpipe.data.faces import Face
-from asmpipe.data.images import read_grey, to_grey
-from asmpipe.data.shadows import random_shadows
+from asmpipe.augment.shadows import random_shadows
+from asmpipe.datasets.demo.render import render_face
+from asmpipe.datasets.faces import Face
 from asmpipe.detect import mct
-from asmpipe.detect.boxes import overlap
 from asmpipe.detect.detectors import detect
 from asmpipe.detect.mct_training import Settings, train_detector
 from asmpipe.detect.scaling import Octaves
 from asmpipe.detect.scenes import Scene
 from asmpipe.errors import InputError
+from asmpipe.geometry.boxes import overlap
+from asmpipe.io.images import read_grey, to_grey
 from asmpipe.shapes.schemes import XM2VTS68
 
 SETTINGS = Settings(

@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 from made_up import face
 
-from asmpipe.data.faces import Face
-from asmpipe.detect.boxes import overlap
+from asmpipe.datasets.faces import Face
 from asmpipe.detect.detectors import Detections
-from asmpipe.evaluation.matching import Framing
-from asmpipe.framing import reframe
+from asmpipe.evaluation.box_calibration import Framing
+from asmpipe.geometry.boxes import overlap, reframe
 from asmpipe.shapes.schemes import XM2VTS68
 
 GIVEN = (0.05, 0.1, 0.7, 0.9)

@@ -3,7 +3,7 @@ import pytest
 from made_up import face
 
 from asmpipe.features.cache import CachedView, FeatureCache, write_cache
-from asmpipe.features.frame import LEVELS, Pyramid, from_level, to_frame, to_image, to_level
+from asmpipe.features.face_crop import LEVELS, Pyramid, from_level, to_frame, to_image, to_level
 from asmpipe.features.view import ImageView
 
 

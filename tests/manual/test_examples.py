@@ -14,7 +14,7 @@ from PIL import Image
 from skimage.data import astronaut
 from snakemake.utils import update_config
 
-from asmpipe import cli
+from asmpipe.cli import main as cli
 from asmpipe.model import BUNDLED_MODEL
 from asmpipe.planning.methods import plan_method
 from asmpipe.planning.plan import plan_datasets

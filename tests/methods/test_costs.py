@@ -6,12 +6,12 @@ from made_up import face, model, train
 from scipy.ndimage import map_coordinates
 from sklearn.decomposition import PCA
 
-from asmpipe.features.frame import to_frame, to_level
+from asmpipe.features.face_crop import to_frame, to_level
 from asmpipe.features.view import ImageView
+from asmpipe.io.hdf5 import subgroup
 from asmpipe.methods.active.candidates import PixelCosts, best_moves, contour_normals
 from asmpipe.methods.active.gaussian import learn_gaussian, mahalanobis
 from asmpipe.methods.active.windows import Windows
-from asmpipe.store import subgroup
 
 LEVEL, REACH = 1, 3
 LANDMARKS = range(0, 68, 9)

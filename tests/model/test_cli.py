@@ -10,8 +10,8 @@ import pytest
 from made_up import face, mean_error, model
 from PIL import Image
 
-from asmpipe.cli import main
-from asmpipe.data.formats.pts import read_pts
+from asmpipe.cli.main import main
+from asmpipe.io.formats.pts import read_pts
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_info_says_that_a_demo_model_is_of_generated_faces(capsys):
 @pytest.mark.usefixtures("locate")
 def test_locating_imports_no_training_library():
     script = (
-        "import sys; from asmpipe.cli import main; main(['locate', 'photos/wall.jpg']);"
+        "import sys; from asmpipe.cli.main import main; main(['locate', 'photos/wall.jpg']);"
         "print({'sklearn', 'pandas', 'matplotlib', 'snakemake'} & set(sys.modules))"
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

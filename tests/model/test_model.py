@@ -8,7 +8,7 @@ from made_up import ACTIVE_SHAPE_METHODS, face, mean_error, model
 from PIL import Image
 
 import asmpipe
-from asmpipe.store import read_arrays, write_arrays
+from asmpipe.io.hdf5 import read_arrays, write_arrays
 
 METHODS = (*ACTIVE_SHAPE_METHODS, "cascade")
 

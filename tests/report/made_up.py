@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 from PIL import Image
 
-from asmpipe.data.faces import Dataset, Face
+from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.evaluation.results import Cell, Fits, MethodResult, Run
 from asmpipe.methods.base import Fit
 from asmpipe.shapes.pca import ShapeModel

@@ -17,7 +17,7 @@ from report.made_up import (
     with_scheme,
 )
 
-from asmpipe.data.formats.tables import unguarded
+from asmpipe.io.formats.tables import unguarded
 from asmpipe.report.page import write_report
 from asmpipe.report.sections.record import fingerprint
 from asmpipe.report.style import COLOURS

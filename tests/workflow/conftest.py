@@ -5,7 +5,7 @@ import shutil
 import pytest
 from workflow.harness import Project, copy_workflow, small_config
 
-from asmpipe.data.demo.dataset import demo_subjects, write_subjects
+from asmpipe.datasets.demo.dataset import demo_subjects, write_subjects
 
 
 @pytest.fixture(scope="session")

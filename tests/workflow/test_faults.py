@@ -8,7 +8,7 @@ import signal
 import pytest
 from workflow.harness import assert_same_points, read_csv
 
-from asmpipe.data.faces import Dataset
+from asmpipe.datasets.faces import Dataset
 
 MODEL = "results/xm2vts/models/asm.h5"
 SPLITS = "results/xm2vts/splits.csv"

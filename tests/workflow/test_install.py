@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from workflow.harness import WORKFLOW, copy_workflow, execute, read_points, require
 
-from asmpipe.data.demo.dataset import demo_subjects, write_subjects
+from asmpipe.datasets.demo.dataset import demo_subjects, write_subjects
 
 pytestmark = pytest.mark.install
 

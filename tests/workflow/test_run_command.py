@@ -6,7 +6,7 @@ import sys
 import pytest
 from workflow.harness import execute
 
-from asmpipe.cli import main
+from asmpipe.cli.main import main
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from workflow.harness import read_csv
 
-from asmpipe.data.faces import Dataset
+from asmpipe.datasets.faces import Dataset
 from asmpipe.errors import InputError
 from asmpipe.shapes.schemes import IBUG68, XM2VTS68, Scheme
 from asmpipe.stages import match_scheme

@@ -13,7 +13,7 @@ if (BASE / "src" / "asmpipe").is_dir():
 from asmpipe.detect.detectors import detector_module
 from asmpipe.errors import InputError
 from asmpipe.planning import resources as needs
-from asmpipe.planning import upkeep
+from asmpipe.planning import results_lock
 from asmpipe.planning.plan import plan_datasets
 from asmpipe.planning.sources import PACKAGE, checksums
 
@@ -65,7 +65,7 @@ def method(wildcards):
 
 def claim_results():
     for name, each in PLANS.items():
-        upkeep.claim(Path(config["results"], name), each)
+        results_lock.claim(Path(config["results"], name), each)
 
 
 def mark_as_outdated():
@@ -148,7 +148,7 @@ def sized(wildcards):
 
 
 def history(wildcards):
-    return upkeep.history(Path(config["results"], wildcards.dataset))
+    return results_lock.history(Path(config["results"], wildcards.dataset))
 
 
 def rendered_faces(wildcards):

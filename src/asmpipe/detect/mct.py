@@ -18,7 +18,7 @@ from asmpipe.detect.detectors import Detections
 from asmpipe.detect.poses import leaders, moved, upright_boxes, window_codes
 from asmpipe.detect.scaling import Octaves
 from asmpipe.errors import InputError
-from asmpipe.store import grouped, read_arrays, subgroup, write_arrays
+from asmpipe.io.hdf5 import grouped, read_arrays, subgroup, write_arrays
 
 WEIGHTS = Path(__file__).parents[1] / "bundled" / "detector.h5"
 FORMAT = {"format": "asmpipe-mct", "version": 1}

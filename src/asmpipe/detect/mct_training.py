@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from asmpipe.arrays import Array
-from asmpipe.data.faces import Face
+from asmpipe.datasets.faces import Face
 from asmpipe.detect import mct
 from asmpipe.detect.boosting import boost
 from asmpipe.detect.census import CODES, WINDOW, Cascade, table_sums

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.data.faces import Face
-from asmpipe.data.images import read_grey
+from asmpipe.datasets.faces import Face
 from asmpipe.detect.scaling import Octaves
 from asmpipe.detect.viola_jones import find_faces
 from asmpipe.errors import InputError
+from asmpipe.io.images import read_grey
 from asmpipe.shapes.procrustes import as_complex, shape_size
 
 LARGEST_FACE = 144  # px: larger faces are shrunk to this, to bound memory

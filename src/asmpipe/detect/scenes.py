@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.data.shadows import random_shadows
-from asmpipe.detect.boxes import intersection, overlap
+from asmpipe.augment.shadows import random_shadows
 from asmpipe.detect.portraits import Portrait
 from asmpipe.detect.poses import upright_boxes
 from asmpipe.detect.scaling import Octaves
+from asmpipe.geometry.boxes import intersection, overlap
 
 STRETCH = np.array([[0.04, 0.02], [0.02, 0.04]])  # deviations of a face's linear distortion
 YAW = 0.045  # the deviation, in face widths, of the sideways bulge that stands for a turned head

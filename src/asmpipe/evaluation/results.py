@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.data.faces import Dataset
+from asmpipe.datasets.faces import Dataset
 from asmpipe.model import Model
 
 

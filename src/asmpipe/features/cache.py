@@ -10,8 +10,8 @@ import h5py
 import numpy as np
 
 from asmpipe.arrays import Array, Box
-from asmpipe.features.frame import LEVELS
-from asmpipe.store import atomic
+from asmpipe.features.face_crop import LEVELS
+from asmpipe.io.atomic import atomic
 
 
 def write_cache(path: Path, rows: Sequence[int], faces: Iterable[Iterable[Array]]) -> None:

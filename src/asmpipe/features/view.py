@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Protocol
 
 from asmpipe.arrays import Array, Box
-from asmpipe.features.frame import Pyramid
+from asmpipe.features.face_crop import Pyramid
 
 PYRAMID = "pyramid"
 

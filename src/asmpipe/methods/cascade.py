@@ -12,6 +12,7 @@ import numpy as np
 
 from asmpipe.arrays import Array
 from asmpipe.features.view import View
+from asmpipe.io.hdf5 import grouped
 from asmpipe.methods.base import Between, Method, Weights
 from asmpipe.methods.regression.confidence import calibration, true_verdict, uncalibrated
 from asmpipe.methods.regression.placement import Placement
@@ -20,7 +21,6 @@ from asmpipe.methods.regression.samples import Samples
 from asmpipe.methods.regression.training import Trainer
 from asmpipe.shapes.pca import ShapeModel, complete
 from asmpipe.shapes.schemes import Scheme
-from asmpipe.store import grouped
 
 SHAPE_VARIANCE = 0.98
 CALIBRATION_CROPS = 3000

@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from asmpipe.data.files import located, only_scores
-from asmpipe.data.inventory import Inventory, take_inventory
+from asmpipe.datasets.files import located, only_scores
+from asmpipe.datasets.inventory import Inventory, take_inventory
 from asmpipe.detect.detectors import DETECTORS
 from asmpipe.errors import InputError
 from asmpipe.features.view import PYRAMID

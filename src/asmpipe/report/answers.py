@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from asmpipe.data.problems import counted
 from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.statistics import MIN_SUBJECTS, Estimate
 from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.problems import counted
 from asmpipe.report.labels import Quantity, is_simulated, listing, quantities, with_missed
 
 PLAIN, CHANGE = Quantity(""), Quantity("", signed=True)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from asmpipe.io.atomic import atomic
 from asmpipe.report.labels import Origin
 from asmpipe.report.tables import Table
-from asmpipe.store import atomic
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from asmpipe.evaluation.claims import judge_claims
 from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.io.atomic import write_text
 from asmpipe.report.answers import answers
 from asmpipe.report.blocks import Picture, Section
 from asmpipe.report.canvas import drawing
-from asmpipe.report.digest import write_summary_csv, write_summary_text
 from asmpipe.report.labels import GENERATED, is_generated, origin
 from asmpipe.report.sections.accuracy import accuracy_section
 from asmpipe.report.sections.claims import claims_section
@@ -25,8 +25,8 @@ from asmpipe.report.sections.published import published_section
 from asmpipe.report.sections.record import config_text, record_section
 from asmpipe.report.sections.variants import variants_section
 from asmpipe.report.style import colour
+from asmpipe.report.summary_files import write_summary_csv, write_summary_text
 from asmpipe.report.tables import Table
-from asmpipe.store import write_text
 
 TEMPLATES = Path(__file__).with_name("templates")
 SECTIONS = (

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from asmpipe.data.formats.tables import write_csv
 from asmpipe.evaluation.statistics import Estimate
+from asmpipe.io.atomic import write_text
+from asmpipe.io.formats.tables import write_csv
 from asmpipe.report.labels import NOTHING, Origin, Quantity, printable
-from asmpipe.store import write_text
 
 Value = str | float | Estimate | None
 

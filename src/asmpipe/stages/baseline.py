@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from asmpipe.data.faces import Dataset
-from asmpipe.evaluation.matching import Framing
+from asmpipe.datasets.faces import Dataset
+from asmpipe.evaluation.box_calibration import Framing
 from asmpipe.evaluation.results import Fits
-from asmpipe.features.frame import to_frame, to_image
-from asmpipe.framing import reframe
+from asmpipe.features.face_crop import to_frame, to_image
+from asmpipe.geometry.boxes import reframe
 from asmpipe.shapes.pca import complete
 from asmpipe.stages.stored_detections import read_detections
 from asmpipe.stages.stored_fits import scored_sets, write_fits

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from asmpipe.arrays import Array, Box
-from asmpipe.data.faces import Dataset
-from asmpipe.data.images import read_grey
+from asmpipe.datasets.faces import Dataset
 from asmpipe.features.cache import FeatureCache, write_cache
-from asmpipe.features.frame import LEVELS
+from asmpipe.features.face_crop import LEVELS
 from asmpipe.features.view import PYRAMID, ImageView, compute_feature
+from asmpipe.io.images import read_grey
 from asmpipe.stages.shards import in_shard
 
 

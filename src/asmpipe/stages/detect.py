@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from asmpipe.data.faces import Dataset
-from asmpipe.data.relight import face_image
+from asmpipe.datasets.faces import Dataset
 from asmpipe.detect.detectors import detect
+from asmpipe.evaluation.relight import face_image
 from asmpipe.stages.shards import in_shard
 from asmpipe.stages.stored_detections import write_detections
 

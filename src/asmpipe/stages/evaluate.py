@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from asmpipe.arrays import Array, Box
-from asmpipe.data.faces import Dataset
-from asmpipe.data.relight import face_image
-from asmpipe.evaluation.matching import Framing
+from asmpipe.datasets.faces import Dataset
+from asmpipe.evaluation.box_calibration import Framing
+from asmpipe.evaluation.relight import face_image
 from asmpipe.evaluation.results import Fits
 from asmpipe.methods.base import Fit
 from asmpipe.model import load_model

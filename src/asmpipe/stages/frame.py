@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from asmpipe.data.faces import Dataset
+from asmpipe.datasets.faces import Dataset
 from asmpipe.errors import InputError
-from asmpipe.evaluation.matching import Framing
+from asmpipe.evaluation.box_calibration import Framing
 from asmpipe.stages.stored_detections import read_detections
 
 

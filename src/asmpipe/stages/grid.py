@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from asmpipe.data.faces import Dataset
+from asmpipe.datasets.faces import Dataset
+from asmpipe.io.hdf5 import read_arrays, write_arrays
 from asmpipe.methods.base import make_method, make_search
 from asmpipe.stages.shards import in_shard
 from asmpipe.stages.views import cached_views
-from asmpipe.store import read_arrays, write_arrays
 
 
 def run(

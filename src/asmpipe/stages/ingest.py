@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from asmpipe.data.ingest import ingest
+from asmpipe.datasets.ingest import ingest
 
 
 def run(faces: Path, entry: dict[str, Any], data: str, ignore: list[str]) -> None:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from asmpipe.data.faces import Dataset
-from asmpipe.data.problems import counted
+from asmpipe.datasets.faces import Dataset
 from asmpipe.errors import InputError
 from asmpipe.model import Model, load_model
+from asmpipe.problems import counted
 from asmpipe.shapes.procrustes import filled, shape_size
 from asmpipe.shapes.schemes import SCHEMES
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from asmpipe.data.faces import Dataset
-from asmpipe.data.formats.predictions import prediction_header, prediction_row
-from asmpipe.data.formats.tables import write_csv
+from asmpipe.datasets.faces import Dataset
 from asmpipe.evaluation import metrics
 from asmpipe.evaluation.results import Fits
+from asmpipe.io.formats.predictions import prediction_header, prediction_row
+from asmpipe.io.formats.tables import write_csv
 from asmpipe.model import Model, load_model
 from asmpipe.stages.stored_fits import read_fits
 

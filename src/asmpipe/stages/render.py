@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from asmpipe.data.demo.dataset import demo_subjects, write_subjects
+from asmpipe.datasets.demo.dataset import demo_subjects, write_subjects
 from asmpipe.stages.shards import in_shard
 
 

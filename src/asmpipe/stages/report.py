@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 from typing import Any
 
-from asmpipe.data.faces import Dataset
+from asmpipe.datasets.faces import Dataset
 from asmpipe.evaluation.results import Cell, MethodResult, Run
+from asmpipe.io.atomic import write_text
 from asmpipe.model import load_model
 from asmpipe.report.page import write_report
 from asmpipe.stages.stored_fits import read_fits
-from asmpipe.store import write_text
 
 
 def run(record: Path, **description: Any) -> None:

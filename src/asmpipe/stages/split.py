@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from asmpipe.data.faces import Dataset
-from asmpipe.data.formats.tables import write_csv
-from asmpipe.data.protocols import assign_splits
+from asmpipe.datasets.faces import Dataset
+from asmpipe.datasets.protocols import assign_splits
+from asmpipe.io.formats.tables import write_csv
 
 
 def run(ingested: Path, faces: Path, table: Path, entry: dict[str, Any], seed: int) -> None:

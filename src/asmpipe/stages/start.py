@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from asmpipe.data.faces import Dataset
+from asmpipe.datasets.faces import Dataset
 from asmpipe.errors import InputError
-from asmpipe.evaluation.matching import Framing
+from asmpipe.evaluation.box_calibration import Framing
 from asmpipe.stages.stored_detections import read_detections
 
 

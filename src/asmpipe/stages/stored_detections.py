@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from asmpipe.detect.detectors import Detections
-from asmpipe.store import write_text
+from asmpipe.io.atomic import write_text
 
 
 def write_detections(path: Path, found: Mapping[int, Detections]) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from asmpipe.arrays import Array
-from asmpipe.data.faces import Dataset
+from asmpipe.datasets.faces import Dataset
 from asmpipe.evaluation.results import Fits
-from asmpipe.store import grouped, read_arrays, subgroup, write_arrays
+from asmpipe.io.hdf5 import grouped, read_arrays, subgroup, write_arrays
 
 
 def scored_sets(dataset: Dataset, start: str, detectable: bool) -> Iterator[tuple[str, str]]:

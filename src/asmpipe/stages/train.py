@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from asmpipe.data.faces import Dataset
+from asmpipe.datasets.faces import Dataset
+from asmpipe.io.hdf5 import write_arrays
 from asmpipe.methods.base import make_method
 from asmpipe.stages.views import cached_views
-from asmpipe.store import write_arrays
 
 
 def run(

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from asmpipe.data.faces import Dataset
+from asmpipe.datasets.faces import Dataset
 from asmpipe.detect.mct_training import Settings, train_detector
 
 

@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from asmpipe.data.faces import Dataset
-from asmpipe.data.formats.tables import write_csv
+from asmpipe.datasets.faces import Dataset
+from asmpipe.evaluation.box_calibration import Framing
 from asmpipe.evaluation.grid import rank_cells
-from asmpipe.evaluation.matching import Framing
 from asmpipe.evaluation.results import Cell
+from asmpipe.io.atomic import write_text
+from asmpipe.io.formats.tables import write_csv
+from asmpipe.io.hdf5 import read_arrays
 from asmpipe.methods.base import make_method, make_search
 from asmpipe.model import Model
 from asmpipe.stages.views import cached_views
-from asmpipe.store import read_arrays, write_text
 
 MEASURES = "median_mse", "mean_mse", "variance_mse", "mean_error", "failed_points", "iterations"
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from asmpipe.data.faces import Dataset
-from asmpipe.data.images import read_grey
+from asmpipe.datasets.faces import Dataset
 from asmpipe.features.cache import CachedView, FeatureCache
 from asmpipe.features.view import View
+from asmpipe.io.images import read_grey
 
 
 def cached_views(dataset: Dataset, rows: Iterable[int], files: Iterable[Path]) -> dict[int, View]:

@@ -12,14 +12,14 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.features.frame import LEVELS, to_frame, to_level
+from asmpipe.features.face_crop import LEVELS, to_frame, to_level
 from asmpipe.features.view import PYRAMID, View, compute_feature
+from asmpipe.io.hdf5 import grouped, subgroup
 from asmpipe.methods.active.candidates import Costs, contour_normals
 from asmpipe.methods.active.search import Search, ShapeSearch
 from asmpipe.methods.base import Between, Method, Weights
 from asmpipe.shapes.pca import ShapeModel, complete
 from asmpipe.shapes.schemes import Scheme
-from asmpipe.store import grouped, subgroup
 
 
 @dataclass(frozen=True)

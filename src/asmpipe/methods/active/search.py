@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.features.frame import LEVELS, from_level, to_image, to_level
+from asmpipe.features.face_crop import LEVELS, from_level, to_image, to_level
 from asmpipe.features.view import View
 from asmpipe.methods.active.candidates import MAX_REACH, Costs, best_moves, contour_normals
 from asmpipe.methods.base import Between, Fit

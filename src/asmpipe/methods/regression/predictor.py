@@ -8,13 +8,13 @@ import numpy as np
 
 from asmpipe.arrays import Array
 from asmpipe.features.view import View
+from asmpipe.io.hdf5 import subgroup
 from asmpipe.methods.base import Fit, Weights
 from asmpipe.methods.regression.confidence import TYPICAL_ERROR, score
 from asmpipe.methods.regression.crop import MIDDLE, cut
 from asmpipe.methods.regression.kernels import advance, make_octaves, run
 from asmpipe.methods.regression.placement import Placement
 from asmpipe.methods.regression.stack import stack
-from asmpipe.store import subgroup
 
 DOUBTFUL = (0.05, 0.9)  # scores that earn a restart: lower is no face, and higher is good enough
 RESTARTS = (1, cmath.rect(1, 0.4), cmath.rect(1, -0.4), 0.8)  # turns of the best pose so far

@@ -5,10 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.data.faces import Face
-from asmpipe.data.relight import face_image
+from asmpipe.datasets.faces import Face
 from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.metrics import jesorsky, relative_error
+from asmpipe.evaluation.relight import face_image
 from asmpipe.evaluation.summary import START_SHAPE, Summary
 from asmpipe.report.blocks import Block, Picture, Section
 from asmpipe.report.labels import origin, quantities, split_name

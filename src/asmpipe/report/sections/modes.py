@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.collections import LineCollection
 
-from asmpipe.data.problems import counted
 from asmpipe.evaluation.summary import Summary
+from asmpipe.problems import counted
 from asmpipe.report.blocks import Section
 from asmpipe.report.canvas import WIDTH, Canvas
 from asmpipe.report.labels import origin

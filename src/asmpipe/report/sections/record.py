@@ -11,10 +11,10 @@ import numpy as np
 import yaml
 
 from asmpipe import __version__
-from asmpipe.data.faces import SPLITS, Dataset
-from asmpipe.data.problems import counted
+from asmpipe.datasets.faces import SPLITS, Dataset
 from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.summary import Summary
+from asmpipe.problems import counted
 from asmpipe.report.blocks import Section
 from asmpipe.report.labels import Quantity, origin, split_name
 from asmpipe.report.tables import Column, Table, text_column

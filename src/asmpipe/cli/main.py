@@ -1,0 +1,120 @@
+"""The `asmpipe` command's arguments. The work, and every slow import, is in `commands`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from asmpipe import __version__
+from asmpipe.errors import InputError
+
+LOCATE_EXAMPLES = """\
+examples:
+  asmpipe locate photo.jpg                        CSV on the terminal, from the bundled model
+  asmpipe locate photos/ --output faces.csv       every image in a folder and below it
+  asmpipe locate photos/ --output faces.json --overlay drawn/
+  asmpipe locate photos/ --format pts --output points/
+  asmpipe locate photos/ --model results/mine/models/cascade.h5 --boxes boxes.csv
+
+exit status: 0 if every image was read, 1 if some were not, 2 if nothing could be done"""
+
+RUN_EXAMPLES = """\
+examples:
+  asmpipe run my_faces/
+  asmpipe run my_faces/ --cores 8 --methods cascade asm-svm
+  asmpipe run my_faces/ --subject-pattern '^([a-z]+)_' --config seed=1 --dry-run
+
+Any further flag goes to Snakemake."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments, further = parser.parse_known_args(argv)
+    options = vars(arguments)
+    command = options.pop("command")
+    if command == "run":
+        options["snakemake_flags"] = further
+    elif further:
+        parser.error(f"unrecognized arguments: {' '.join(further)}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as in a file, whatever the locale
+    try:
+        return import_module(f"asmpipe.cli.{command}").run(**options)
+    except BrokenPipeError:
+        # The reader, such as `head`, has left. Python would complain again on flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        print(f"asmpipe: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="asmpipe", description="Train, judge and use facial landmark models."
+    )
+    parser.add_argument("--version", action="version", version=f"asmpipe {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str, examples: str | None = None) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=examples,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    add = command("locate", "find the landmarks of every face", LOCATE_EXAMPLES).add_argument
+    add("inputs", nargs="+", type=Path, metavar="PATH", help="image files, or folders of them")
+    add("-o", "--output", type=Path, help="a file, or a folder for pts (default: the terminal)")
+    add(
+        "--format",
+        dest="form",
+        choices=("csv", "json", "pts"),
+        help="(default: by the output's extension)",
+    )
+    add("--model", type=Path, help="a model file (default: the bundled 68-point model)")
+    add("--boxes", type=Path, help="a CSV of image,x,y,width,height, in place of detection")
+    add("--overlay", type=Path, metavar="DIR", help="also draw the landmarks on copies in DIR")
+    add("--detector", metavar="NAME", help="mct or viola-jones (default: the model's)")
+    add(
+        "--min-face",
+        type=_positive,
+        metavar="PX",
+        help="the smallest face to detect (default: the model's, or 1/16 of the shorter side)",
+    )
+    add("--cores", type=_positive, metavar="N", help="images at a time (default: one a core)")
+    add(
+        "--overwrite",
+        action="store_true",
+        help="replace or remove the photos' .pts files that are there",
+    )
+
+    add = command("info", "describe a model file").add_argument
+    add("model", nargs="?", type=Path, help="(default: the bundled model)")
+
+    add = command("run", "train and compare models on your own folder", RUN_EXAMPLES).add_argument
+    add("folder", type=Path, help="images, and their landmarks as .pts, .asf, dlib's XML or CSV")
+    add("-c", "--cores", default="all", metavar="N", help="jobs at a time (default: one a core)")
+    add("--methods", nargs="+", metavar="M", help="(default: cascade lbp-divided asm)")
+    add("--results", metavar="DIR", help="(default: results)")
+    add("--scheme", help="ibug68, xm2vts68, imm58, infer or a scheme file (default: recognised)")
+    add("--annotations", metavar="PATH", help="which annotation files in the folder to read")
+    add("--subject-pattern", metavar="REGEX", help="its first group is a file name's subject")
+    add("--subject-column", metavar="NAME", help="the CSV column that names the subject")
+    add("-C", "--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE")
+    add("--configfile", nargs="+", action="extend", default=[], type=Path, metavar="YAML")
+    return parser
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)

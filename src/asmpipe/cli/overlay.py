@@ -1,0 +1,39 @@
+"""A copy of a photo with its landmarks drawn on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from asmpipe.arrays import Array
+from asmpipe.io.atomic import atomic
+from asmpipe.io.images import read_pixels, to_bytes
+from asmpipe.shapes.procrustes import shape_size
+from asmpipe.shapes.schemes import Scheme
+
+LINE, POINT = (86, 180, 233), (240, 228, 66)
+SHIFT = 4  # OpenCV draws at sixteenths of a pixel
+
+
+def write_overlay(photo: Path, shapes: Sequence[Array], scheme: Scheme, output: Path) -> None:
+    pixels = read_pixels(photo)
+    pixels = pixels if pixels.dtype == np.uint8 else to_bytes(pixels)
+    canvas = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels.copy()
+    for shape in shapes:
+        draw_shape(canvas, shape, scheme)
+    with atomic(output) as scratch:
+        Image.fromarray(canvas).save(scratch, "JPEG", quality=90, subsampling=0)
+
+
+def draw_shape(canvas: Array, shape: Array, scheme: Scheme) -> None:
+    width = min(max(float(shape_size(shape)) / 70, 0.5), 100)
+    points = np.rint(shape * 2**SHIFT).astype(np.int32)
+    for contour in scheme.contours:
+        line = points[list(contour.points)]
+        cv2.polylines(
+            canvas, [line], contour.closed, LINE, max(round(width), 1), cv2.LINE_AA, SHIFT
+        )
+    for point in points.tolist():
+        cv2.circle(canvas, point, round(1.4 * width * 2**SHIFT), POINT, -1, cv2.LINE_AA, SHIFT)

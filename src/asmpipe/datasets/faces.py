@@ -1,0 +1,68 @@
+"""Annotated faces, whatever dataset and format they came from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+
+from asmpipe.arrays import Array, Box
+from asmpipe.io.hdf5 import read_arrays, write_arrays
+from asmpipe.shapes.schemes import Scheme
+
+SPLITS = ("train", "evaluation", "test", "darkened")
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """One face in one image. Several faces may share an image."""
+
+    image: str  # the name that users see: relative to the dataset's root, with forward slashes
+    path: Path  # absolute
+    subject: str
+    points: Array  # (n, 2). NaN where hidden, and all NaN where only the eyes are known
+    eyes: Array  # (2, 2) centres, ordered by x. NaN where unknown
+    box: Box | None = None  # given with the dataset
+    split: str = ""  # one of SPLITS once assigned
+    shadow_seed: int | None = None  # set where the face is `path` under simulated side light
+    digest: str = ""  # of the image's pixels
+
+
+@dataclass(frozen=True)
+class Dataset:
+    scheme: Scheme
+    faces: tuple[Face, ...]
+    notes: tuple[str, ...] = ()  # sentences for the report: what was skipped, inferred or assumed
+
+    def rows(self, split: str) -> list[int]:
+        return [row for row, face in enumerate(self.faces) if face.split == split]
+
+    def shapes(self, rows: Iterable[int]) -> Array:
+        """(N, n, 2): the true points of these faces."""
+        return np.reshape([self.faces[row].points for row in rows], (-1, self.scheme.size, 2))
+
+    def save(self, path: Path) -> None:
+        plain = [f.name for f in fields(Face) if f.name not in ("path", "points", "eyes")]
+        records = [
+            {"path": str(face.path)} | {name: getattr(face, name) for name in plain}
+            for face in self.faces
+        ]
+        write_arrays(
+            path,
+            {"scheme": self.scheme.to_dict(), "notes": self.notes, "faces": records},
+            {
+                "points": np.array([face.points for face in self.faces]),
+                "eyes": np.array([face.eyes for face in self.faces]),
+            },
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Dataset":
+        header, arrays = read_arrays(path)
+        faces = []
+        for record, points, eyes in zip(
+            header["faces"], arrays["points"], arrays["eyes"], strict=True
+        ):
+            record |= {"path": Path(record["path"]), "box": record["box"] and tuple(record["box"])}
+            faces.append(Face(**record, points=points, eyes=eyes))
+        return cls(Scheme.from_dict(header["scheme"]), tuple(faces), tuple(header["notes"]))

@@ -1,0 +1,1 @@
+"""Boxes, similarities, pyramids and resampling."""

@@ -1,0 +1,1 @@
+"""Files: images, annotation formats, predictions and HDF5."""

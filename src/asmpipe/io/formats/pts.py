@@ -1,0 +1,44 @@
+"""Cootes's and iBUG's `.pts`: an optional header, then a 1-based `x y` a line."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.errors import InputError
+from asmpipe.io.formats.annotation import hide_placeholders
+from asmpipe.io.formats.text import is_number, number, read_lines
+
+
+def read_pts(path: Path) -> Array:
+    """(n, 2) 0-based points, NaN where hidden."""
+    declared, points = None, list[list[float]]()
+    for where, line in read_lines(path):
+        fields = [bare for field in line if (bare := field.strip("{}"))]
+        if not fields:
+            continue
+        if count := re.fullmatch(r"n_?points\W*(\d{1,9})\W*", "".join(fields), re.IGNORECASE):
+            declared = int(count[1])
+        elif not points and len(fields) == 1 and re.fullmatch(r"\d{1,9}", fields[0]):
+            declared = int(fields[0])
+        elif points or is_number(fields[0]) or (len(fields) == 2 and _is_damaged(fields)):
+            if len(fields) != 2:
+                raise InputError(f"{where}: expected x and y, found {' '.join(fields)[:60]!r}")
+            points.append([number(field, where) for field in fields])
+    if not points:
+        raise InputError(f"{path}: no points. Expected one line of x and y for each")
+    if declared not in (None, len(points)):
+        raise InputError(f"{path}: the header says {declared} points, but {len(points)} follow")
+    return hide_placeholders(np.array(points)) - 1
+
+
+def _is_damaged(fields: list[str]) -> bool:
+    """A first point with a typing error, which must not pass for a title."""
+    return is_number(fields[1]) and re.match(r"[+-]?\d", fields[0]) is not None
+
+
+def format_pts(points: Array) -> str:
+    """The file's text. A hidden point is written as `-1 -1`."""
+    rows = "".join(f"{x:.3f} {y:.3f}\n" for x, y in np.nan_to_num(points + 1, nan=-1))
+    return f"version: 1\nn_points: {len(points)}\n{{\n{rows}}}\n"

@@ -1,0 +1,124 @@
+"""A user's scheme in YAML: `contours`, `mirror` and `eyes`, each optional."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from asmpipe.errors import InputError
+from asmpipe.io.formats.text import read_text
+from asmpipe.shapes.schemes import Contour, span
+
+_SPAN = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
+
+
+class _Loader(yaml.BaseLoader):
+    """Every value stays text, so that 010 is not octal, and a repeated key is not dropped."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping: dict[Any, Any] = {}
+        for key, value in node.value:
+            name = str(self.construct_scalar(key)).strip().lower()
+            if name in mapping:
+                raise yaml.MarkedYAMLError(None, None, f"{name} is given twice", key.start_mark)
+            mapping[name] = self.construct_object(value, deep)
+        return mapping
+
+
+def read_scheme_file(path: Path, size: int) -> dict[str, Any]:
+    """The fields of a `Scheme` of `size` points that the file sets."""
+    try:
+        document = yaml.load(read_text(path).expandtabs(2).replace("\xa0", " "), _Loader)
+        fields = _mapping(document, "the file", ("name", "contours", "mirror", "eyes"))
+        readers = {"name": _name, "contours": _contours, "mirror": _mirror, "eyes": _eyes}
+        return {key: readers[key](value, size) for key, value in fields.items()}
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{path}, line {line}: {error.problem}") from error
+    except (yaml.YAMLError, RecursionError, InputError) as error:
+        raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from error
+
+
+def _mapping(value: Any, what: str, keys: tuple[str, ...]) -> dict[str, Any]:
+    unknown = [key for key in value if key not in keys] if isinstance(value, dict) else None
+    if unknown is None or unknown:
+        found = f", not {unknown[0]}" if unknown else ""
+        raise InputError(f"{what} takes the keys {', '.join(keys)}{found}")
+    return value
+
+
+def _is_none(value: Any) -> bool:
+    return isinstance(value, str) and value.lower() in ("", "~", "null", "none", "no", "false")
+
+
+def _name(value: Any, _size: int) -> str:
+    if not isinstance(value, str) or not value:
+        raise InputError("a name or a part must be a word")
+    return value
+
+
+def _points(value: Any, size: int, what: str) -> tuple[int, ...]:
+    """From a list or a line of numbers and spans, such as `0-4, 9-7`."""
+    items = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str) for item in items):
+        raise InputError(f"{what}: expected points, such as [0, 1, 2] or 0-2")
+    points: list[int] = []
+    for word in re.findall(r"[^\s,;]+", re.sub(r"\s*[-–]\s*", "-", ",".join(items))):
+        ends = _SPAN.fullmatch(word)
+        first, last = (int(ends[1]), int(ends[2] or ends[1])) if ends else (size, size)
+        if max(first, last) >= size:
+            raise InputError(f"{what}: {word[:20]!r} is not among the points 0 to {size - 1}")
+        points += span(first, last)
+    if not points or len(set(points)) < len(points):
+        raise InputError(f"{what}: expected one or more points, each once")
+    return tuple(points)
+
+
+def _contours(value: Any, size: int) -> tuple[Contour, ...]:
+    if not isinstance(value, list):
+        raise InputError("contours must be a list, such as [{part: jaw, points: 0-12}]")
+    contours = []
+    for index, item in enumerate(value, 1):
+        what = f"contour {index}"
+        fields = _mapping(item, what, ("part", "points", "closed"))
+        closed = fields.get("closed", "")
+        if not _is_none(closed) and closed not in ("true", "True", "TRUE", "yes", "Yes", "YES"):
+            raise InputError(f"{what}: closed is true or false")
+        points = _points(fields.get("points", ""), size, what)
+        contours.append(
+            Contour(_name(fields.get("part", what), size), points, not _is_none(closed))
+        )
+    joined = {point for contour in contours for point in contour.points}
+    return (*contours, *(Contour("other", (p,)) for p in range(size) if p not in joined))
+
+
+def _sides(value: Any, size: int, what: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    if not isinstance(value, list) or len(value) != 2:
+        raise InputError(f"{what}: expected two sides, such as [0-3, 7-4]")
+    return _points(value[0], size, what), _points(value[1], size, what)
+
+
+def _mirror(value: Any, size: int) -> tuple[int, ...] | None:
+    if _is_none(value):
+        return None
+    if not isinstance(value, list):
+        raise InputError("mirror must be a list of pairs, such as [[0, 12], [1-5, 11-7]], or false")
+    partners: dict[int, int] = {}
+    for index, item in enumerate(value, 1):
+        ones, others = _sides(item, size, f"mirror pair {index}")
+        if len(ones) != len(others):
+            raise InputError(f"mirror pair {index}: its sides differ in length")
+        for one, other in zip(ones + others, others + ones, strict=True):
+            if partners.setdefault(one, other) != other:
+                raise InputError(f"mirror: point {one} has two partners")
+    return tuple(partners.get(point, point) for point in range(size))
+
+
+def _eyes(value: Any, size: int) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
+    if _is_none(value):
+        return None
+    one, other = _sides(value, size, "eyes")
+    if set(one) & set(other):
+        raise InputError("eyes: the two eyes share a point")
+    return one, other
