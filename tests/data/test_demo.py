@@ -10,7 +10,7 @@ from scipy.spatial import procrustes
 from asmpipe.datasets.demo.canvas import ORIGIN, Canvas, Patch, oval
 from asmpipe.datasets.demo.dataset import demo_subjects, write_subjects
 from asmpipe.datasets.demo.render import render_face
-from asmpipe.datasets.lausanne import CLIENTS, EVALUATION_IMPOSTORS, TEST_IMPOSTORS
+from asmpipe.datasets.kinds.lausanne import CLIENTS, EVALUATION_IMPOSTORS, TEST_IMPOSTORS
 from asmpipe.errors import InputError
 from asmpipe.io.images import to_grey
 from asmpipe.shapes.schemes import XM2VTS68

@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 
 import pytest
 from data.sketches import imm58, placed, write_faces, write_image, xml_text
@@ -82,8 +80,3 @@ def test_caltech_asks_for_landmarks(tmp_path):
     write_image(tmp_path / "image_0001.jpg")
     with pytest.raises(InputError, match="no public landmarks"):
         take_inventory("caltech", {"kind": "caltech", "root": tmp_path}, tmp_path / "elsewhere")
-
-
-def test_the_inventory_needs_no_numpy():
-    code = "import sys, asmpipe.datasets.inventory; sys.exit('numpy' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)

@@ -10,14 +10,18 @@ import pytest
 from data import sketches
 from data.sketches import asf_text, placed, write_faces, write_image
 
-from asmpipe.datasets import lausanne
 from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.ingest import ingest
-from asmpipe.datasets.protocols import assign_splits
+from asmpipe.datasets.kinds import lausanne
+from asmpipe.datasets.splits import Split, make_split
 from asmpipe.errors import InputError
 from asmpipe.shapes.schemes import IBUG68, IMM58, XM2VTS68
 
 FOLDER = {"kind": "folder"}
+
+
+def assign_splits(dataset, entry, seed):
+    return make_split(dataset, entry, seed).applied_to(dataset)
 
 
 def prepared(root, kind, **settings):
@@ -118,7 +122,7 @@ def test_300w_keeps_photos_together_and_drops_twins_of_test_images(tmp_path):
     dataset = prepared(tmp_path, "300w")
     assert sum(sizes(dataset)[:2]) == 40
     assert sizes(dataset)[1:] in ([4, 11, 11], [5, 11, 11])
-    assert "lfpw/trainset/image_0.png" in dataset.notes[0]
+    assert "lfpw/trainset/image_0.png" in dataset.notes[1]
     photos = {(f.image.split("_")[0], f.split) for f in dataset.faces if "helen" in f.image}
     assert len(photos) == 15
 
@@ -206,3 +210,20 @@ def test_real_imm(real_data):
     random = assign_splits(dataset, {"kind": "imm-random"}, 0)
     assert sizes(random) == [128, 32, 80, 80]
     assert {"36-1m", "02-4m"} <= stems(random, "test")
+
+
+def test_a_split_is_a_table_that_outlives_a_move_but_not_an_edit(tmp_path):
+    write_faces(tmp_path / "a", [f"{name}.png" for name in "abcdefghij"], sketches.imm58())
+    shutil.copytree(tmp_path / "a", tmp_path / "b")
+    here, there = (ingest(FOLDER | {"root": root}, tmp_path) for root in "ab")
+    split = make_split(here, FOLDER, 0)
+    assert split.description.endswith("Faces: 6 train, 2 evaluation, 2 test, 2 darkened.")
+    split.save(tmp_path / "split.json")
+    assert Split.load(tmp_path / "split.json") == split
+    there.save(tmp_path / "faces.h5")
+    moved = split.applied_to(Dataset.load(tmp_path / "faces.h5"))
+    assert {face.key: face.split for face in moved.faces} == split.table
+    first = here.faces[0]
+    for change in ({"points": first.points + 0.01}, {"digest": "0"}, {"box": (1, 2, 3, 4)}):
+        with pytest.raises(InputError, match="other faces"):
+            split.applied_to(replace(here, faces=(replace(first, **change), *here.faces[1:])))

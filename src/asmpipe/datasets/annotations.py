@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from asmpipe.datasets.files import XM2VTS_NAME, Entry, Folder
+from asmpipe.datasets.files import Entry, Folder
 from asmpipe.datasets.image_index import ImageIndex
 from asmpipe.errors import InputError
 from asmpipe.io.formats.annotation import Annotation, natural_order
@@ -21,7 +21,7 @@ from asmpipe.problems import Problems, listed
 
 MAX_POINTS = 2000
 
-_LISTED_EYES = re.compile(XM2VTS_NAME.pattern.encode() + rb"\S*[ \t,;]+\d", re.IGNORECASE)
+_LISTED_EYES = re.compile(rb"\d{3}_[1-4]_[lr]?[12]\S*[ \t,;]+\d", re.IGNORECASE)
 
 
 @dataclass
@@ -29,6 +29,7 @@ class Annotated:
     """`faces` is empty for an image that has no face, or whose annotation could not be read."""
 
     faces: dict[Path, list[Annotation]] = field(default_factory=dict)
+    missing: list[Path] = field(default_factory=list)  # images with no annotation
     surplus: list[Annotation] = field(default_factory=list)  # whose image is not there
     unread_list: bool = False  # so that an image may only seem to lack an annotation
     other_files: list[Path] = field(default_factory=list)  # tables and XML of something else
@@ -59,6 +60,8 @@ def read_annotations(folder: Folder, entry: Entry, problems: Problems) -> Annota
                 files = by_file.setdefault(image, {})
                 if annotation.points is not None or annotation.eyes is not None:
                     files.setdefault(file, []).append(annotation)
+    if not result.unread_list:
+        result.missing = [image for image in folder.images if image not in by_file]
     repeated = []
     for image, files in sorted(by_file.items()):
         # Landmarks say all that eye positions do.
@@ -118,6 +121,6 @@ def _read(file: Path, entry: Entry, problems: Problems) -> list[Annotation] | No
         return read_dlib_xml(file, problems)
     if suffix in (".eye", ".pos"):
         return read_eyes(file, problems)
-    if entry["kind"] == "folder":
+    if suffix != ".txt" or entry.get("annotations"):
         return read_landmark_csv(file, problems, entry.get("subject_column"))
     return read_eyes(file, problems) if _LISTED_EYES.search(read_bytes(file)) else None

@@ -1,7 +1,8 @@
 """Annotated faces, whatever dataset and format they came from."""
 
+import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,12 @@ from asmpipe.arrays import Array, Box
 from asmpipe.io.hdf5 import read_arrays, write_arrays
 from asmpipe.shapes.schemes import Scheme
 
-SPLITS = ("train", "evaluation", "test", "darkened")
+LIT_SPLITS = ("train", "evaluation", "test")
+SPLITS = (*LIT_SPLITS, "darkened")
+
+
+def stable_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +32,21 @@ class Face:
     split: str = ""  # one of SPLITS once assigned
     shadow_seed: int | None = None  # set where the face is `path` under simulated side light
     digest: str = ""  # of the image's pixels
+
+    @property
+    def key(self) -> str:
+        """Identifies the face under any split, wherever the dataset is kept.
+
+        It changes with the image's name, pixels or light and with the annotation, so whatever is
+        computed from a face can be cached under it.
+        """
+        numbers = np.concatenate([self.points, self.eyes, self.box or ()], axis=None, dtype="<f8")
+        annotation = np.nan_to_num(numbers, nan=np.inf).tobytes().hex()
+        return stable_hash(f"{self.image}/{self.digest}/{self.shadow_seed}/{annotation}")[:20]
+
+    def relit(self) -> "Face":
+        """The same face under simulated side light."""
+        return replace(self, split="darkened", shadow_seed=int(stable_hash(self.image)[:7], 16))
 
 
 @dataclass(frozen=True)

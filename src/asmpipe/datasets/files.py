@@ -1,8 +1,7 @@
-"""Which files make up a dataset. Standard library only: the workflow asks at every start."""
+"""Finding images and other files under a folder."""
 
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,31 +14,7 @@ Entry = Mapping[str, Any]
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".pgm", ".ppm", ".pnm"}
 )
-TABLE_SUFFIXES = frozenset({".csv", ".tsv"})
-ANNOTATION_SUFFIXES = frozenset({".pts", ".asf", ".eye", ".pos", ".xml"}) | TABLE_SUFFIXES
-SCHEME_FILES = ("scheme.yaml", "scheme.yml")
-BOXES_FILE = "boxes.csv"
-
-IMM_NAME = re.compile(r"(\d\d)-\d[mf]", re.IGNORECASE)
-XM2VTS_NAME = re.compile(r"(\d{3})_([1-4])_([lr]?[12])", re.IGNORECASE)
-FOLDERS_OF_300W: dict[tuple[str, ...], str] = {
-    ("lfpw", "trainset"): "",
-    ("helen", "trainset"): "",
-    ("lfpw", "testset"): "test",
-    ("lfpw", "darkened"): "darkened",
-}
-
-# Of each kind of dataset, the annotations that it reads.
-_SUFFIXES = {
-    "demo": {".pts", ".pos", ".txt"},
-    "xm2vts": {".pts", ".pos", ".txt"},
-    "imm": {".asf"},
-    "imm-random": {".asf"},
-    "caltech": {".pts"},
-    "300w": {".pts"},
-    "bioid": {".eye"},
-    "folder": ANNOTATION_SUFFIXES,
-}
+ANNOTATION_SUFFIXES = (".pts", ".asf", ".eye", ".pos", ".xml", ".csv", ".tsv")
 
 
 @dataclass(frozen=True)
@@ -52,39 +27,9 @@ class Folder:
     boxes: list[Path]
 
 
-@dataclass(frozen=True)
-class Listing:
-    lit: Folder
-    darkened: Folder | None
-    scheme_file: Path | None
-
-    @property
-    def folders(self) -> list[Folder]:
-        return [self.lit, self.darkened] if self.darkened else [self.lit]
-
-
-def only_scores(entry: Entry) -> bool:
-    """Whether the dataset trains nothing, and scores a model that was trained elsewhere."""
-    return entry["kind"] == "bioid" or bool(entry.get("model"))
-
-
 def located(base: Path, path: object) -> Path:
     """Absolute, with links left as they are, so that names stay the ones that users know."""
     return Path(os.path.normpath(base.absolute() / Path(str(path)).expanduser()))
-
-
-def list_dataset(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Listing:
-    root = located(data, entry["root"])
-    dark = located(data, entry["darkened"]) if entry.get("darkened") else None
-    if dark and not dark.is_dir():
-        if entry["kind"] == "folder":
-            raise InputError(f"darkened: there is no folder {dark}")
-        dark = None
-    lit = _list_folder(entry, root, [*ignore, dark] if dark else ignore)
-    if entry.get("annotations"):
-        lit = Folder(root, lit.images, _chosen_annotations(lit, entry["annotations"]), lit.boxes)
-    darkened = _list_folder(entry, dark, [*ignore, root]) if dark else None
-    return Listing(lit, darkened, _scheme_file(entry, root, data))
 
 
 def is_image(path: Path) -> bool:
@@ -97,39 +42,10 @@ def images_under(folder: Path) -> list[Path]:
     Hidden files are passed over: macOS leaves a `._` twin beside each image on a drive.
     """
     unlisted: list[Path] = []
-    return [*filter(is_image, _walk(folder, set(), unlisted)), *unlisted]
+    return [*filter(is_image, walk(folder, set(), unlisted)), *unlisted]
 
 
-def part_of_300w(path: Path) -> tuple[str, ...]:
-    """A key of FOLDERS_OF_300W, if the file is in one of them."""
-    return tuple(part.lower() for part in path.parts[-3:-1])
-
-
-def _list_folder(entry: Entry, root: Path, ignore: Sequence[Path]) -> Folder:
-    kind = entry["kind"]
-    folder = Folder(root, [], [], [])
-    skipped = {os.path.realpath(path) for path in ignore}
-    for path in _walk(root, skipped) if root.is_dir() else ():
-        suffix = path.suffix.lower()
-        if path.name.lower() == BOXES_FILE:
-            folder.boxes.append(path)
-        elif is_image(path) and _belongs(kind, path):
-            folder.images.append(path)
-        elif suffix in _SUFFIXES[kind] and (suffix in (".txt", ".pos") or _belongs(kind, path)):
-            folder.annotations.append(path)
-    return folder
-
-
-def _belongs(kind: str, path: Path) -> bool:
-    """Downloads hold more than the protocols use."""
-    if kind == "300w":
-        return part_of_300w(path) in FOLDERS_OF_300W
-    if kind in ("imm", "imm-random"):
-        return IMM_NAME.fullmatch(path.stem) is not None
-    return kind not in ("xm2vts", "demo") or XM2VTS_NAME.fullmatch(path.stem) is not None
-
-
-def _walk(
+def walk(
     folder: Path, skipped: set[str], unlisted: list[Path] | None = None, top: bool = True
 ) -> Iterator[Path]:
     """Follows links. `skipped` gains each folder on the way, which ends loops."""
@@ -151,30 +67,4 @@ def _walk(
             if entry.is_file() or entry.is_symlink():
                 yield folder / name
         elif os.path.realpath(entry) not in skipped:
-            yield from _walk(folder / name, skipped, unlisted, top=False)
-
-
-def _chosen_annotations(folder: Folder, choice: str) -> list[Path]:
-    path = located(folder.path, choice)
-    if path.is_file():
-        return [path]
-    if path.is_dir():
-        chosen = _list_folder({"kind": "folder"}, path, ()).annotations
-    else:
-        chosen = [file for file in folder.annotations if file.match(choice)]
-    if not chosen:
-        raise InputError(f"annotations: nothing in {folder.path} matches {choice!r}")
-    return chosen
-
-
-def _scheme_file(entry: Entry, root: Path, data: Path) -> Path | None:
-    scheme = str(entry.get("scheme") or "")
-    if not scheme:
-        candidates = [root / name for name in SCHEME_FILES]
-        return next((path for path in candidates if path.is_file()), None)
-    if not Path(scheme).suffix:
-        return None
-    for base in (root, data):
-        if located(base, scheme).is_file():
-            return located(base, scheme)
-    raise InputError(f"scheme: there is no file {located(root, scheme)}")
+            yield from walk(folder / name, skipped, unlisted, top=False)

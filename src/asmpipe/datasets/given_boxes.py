@@ -8,8 +8,8 @@ import numpy as np
 from asmpipe.arrays import Array, Box
 from asmpipe.datasets.checks import known_points
 from asmpipe.datasets.faces import Face
-from asmpipe.datasets.files import Listing
 from asmpipe.datasets.image_index import ImageIndex
+from asmpipe.datasets.listing import Listing
 from asmpipe.io.formats.boxes import read_boxes
 from asmpipe.problems import Problems
 

@@ -1,18 +1,27 @@
 """A seeded split that keeps each subject, and each picture, on one side."""
 
-import hashlib
 from collections.abc import Sequence
 
-from asmpipe.datasets.faces import Face
-
-LIT_SPLITS = ("train", "evaluation", "test")
-
-
-def stable_hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+from asmpipe.datasets.faces import LIT_SPLITS, Face, stable_hash
+from asmpipe.problems import counted, listed
 
 
-def deal(faces: list[Face], shares: Sequence[float], seed: int) -> list[str]:
+def complete_split(
+    faces: Sequence[Face], shares: Sequence[float], seed: int, notes: list[str]
+) -> list[str]:
+    """Keep the held-out faces where they are, and share out the others by `grouped_split`."""
+    held_out = {face: face.split for face in faces if face.split in ("evaluation", "test")}
+    pictures = {face.digest for face in held_out}
+    rest = [face for face in faces if face not in held_out]
+    if copies := [face.image for face in rest if face.digest in pictures]:
+        images = counted(len(copies), "training image")
+        notes.append(f"Left out {images} that a held-out set also holds: {listed(copies)}.")
+    rest = [face for face in rest if face.digest not in pictures]
+    splits = held_out | dict(zip(rest, grouped_split(rest, shares, seed), strict=True))
+    return [splits.get(face, "") for face in faces]
+
+
+def grouped_split(faces: Sequence[Face], shares: Sequence[float], seed: int) -> list[str]:
     """Share out whole groups, as near to `shares` of the faces as they allow.
 
     Groups go in the order of a seeded hash of their names, so that adding one moves few others.
@@ -40,7 +49,7 @@ def deal(faces: list[Face], shares: Sequence[float], seed: int) -> list[str]:
     return splits
 
 
-def _groups(faces: list[Face]) -> dict[str, list[int]]:
+def _groups(faces: Sequence[Face]) -> dict[str, list[int]]:
     """The rows that a shared subject or picture ties together, under their first subject."""
     leaders = {face.subject: face.subject for face in faces}
 

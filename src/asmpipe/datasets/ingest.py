@@ -10,18 +10,13 @@ import numpy as np
 
 from asmpipe.datasets import checks
 from asmpipe.datasets.annotations import read_annotations, with_common_points
-from asmpipe.datasets.coverage import check_coverage, is_darkened_xm2vts
+from asmpipe.datasets.coverage import check_coverage
 from asmpipe.datasets.faces import Dataset, Face
-from asmpipe.datasets.files import (
-    FOLDERS_OF_300W,
-    Entry,
-    Folder,
-    Listing,
-    list_dataset,
-    part_of_300w,
-)
+from asmpipe.datasets.files import Entry, Folder
 from asmpipe.datasets.given_boxes import with_given_boxes
 from asmpipe.datasets.inventory import require_files
+from asmpipe.datasets.kinds import kind_of
+from asmpipe.datasets.listing import Listing, list_dataset
 from asmpipe.datasets.scheme_choice import EYES_ONLY, choose_scheme, expected_size
 from asmpipe.datasets.subjects import find_subjects
 from asmpipe.io.formats.annotation import Annotation
@@ -46,7 +41,7 @@ def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
     """Read and check every file. One InputError lists all the problems.
 
     `data` is the folder that the entry's paths are relative to. Splits are set only where the
-    files decide them: `protocols.assign_splits` does the rest.
+    files decide them: `splits.make_split` does the rest.
     """
     listing = list_dataset(entry, data, ignore)
     require_files("The dataset", entry, listing.lit)
@@ -75,7 +70,7 @@ def _read_folder(
             grey = read_grey(path)
             size = grey.shape[1], grey.shape[0]
             digest = hashlib.sha256(repr(size).encode() + grey.tobytes()).hexdigest()[:32]
-            split = "darkened" if darkened else _decided_split(entry["kind"], path)
+            split = "darkened" if darkened else kind_of(entry).fixed_split(path)
             for one in annotations:
                 if one.fractions and one.points is not None:
                     one = replace(one, points=one.points * size, fractions=False)
@@ -83,12 +78,6 @@ def _read_folder(
                     _Record(one, path, path.relative_to(folder.path), split, size, digest)
                 )
     return records
-
-
-def _decided_split(kind: str, path: Path) -> str:
-    if kind == "300w":
-        return FOLDERS_OF_300W[part_of_300w(path)]
-    return "darkened" if kind in ("xm2vts", "demo") and is_darkened_xm2vts(path.name) else ""
 
 
 def _check_shapes(
@@ -137,7 +126,7 @@ def _faces(
     problems: Problems,
     notes: list[str],
 ) -> list[Face]:
-    names = [record.path if entry["kind"] == "300w" else record.name for record in records]
+    names = [record.path if kind_of(entry).published else record.name for record in records]
     subjects, said = find_subjects(entry, names, [r.annotation.subject for r in records], problems)
     notes += said
     faces = []
@@ -157,11 +146,11 @@ def _faces(
                 digest=record.digest,
             )
         )
-    if entry["kind"] != "300w":
+    if not any(face.split == "train" for face in faces):
         checks.check_repeats(faces, problems)
     if subjects:
         return faces
-    if entry["kind"] == "folder" and not entry.get("model"):
+    if not entry.get("model"):
         notes.append(
             "Nothing tells who is in each image, so the split goes by image. If one person is in "
             "several, the errors are too low: set `subject_pattern` or `subject_column`."

@@ -6,24 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from asmpipe.datasets.files import Entry, Folder, list_dataset
+from asmpipe.datasets.files import Entry, Folder
+from asmpipe.datasets.kinds import kind_of
+from asmpipe.datasets.listing import list_dataset
 from asmpipe.errors import InputError
-
-_IMM = "Get imm_face_db.tar.gz from www2.imm.dtu.dk/~aam/datasets/datasets.html and unpack it in"
-_WHERE_TO_GET = {
-    "demo": "The workflow renders it into",
-    "xm2vts": "License the images at ee.surrey.ac.uk/CVSSP/xm2vtsdb, get their markup from "
-    "personalpages.manchester.ac.uk/staff/timothy.f.cootes/data/xm2vts/xm2vts_markup.html, "
-    "and unpack both anywhere under",
-    "imm": _IMM,
-    "imm-random": _IMM,
-    "caltech": "Caltech Faces 1999 has no public landmarks. Get the images from "
-    "data.caltech.edu/records/6rjah-hdv18, and put them, each with a .pts file of your own, in",
-    "300w": "Get LFPW and HELEN from ibug.doc.ic.ac.uk/resources/facial-point-annotations/ and "
-    "unpack them as lfpw/trainset, lfpw/testset and helen/trainset in",
-    "bioid": "Get the images and their .eye files from bioid.com/facedb and unpack them in",
-    "folder": "Put the images and their landmarks (.pts, .asf, dlib's XML or a CSV) in",
-}
 
 
 @dataclass(frozen=True)
@@ -61,7 +47,7 @@ def require_files(subject: str, entry: Entry, folder: Folder) -> None:
     lack = "has no annotation files" if folder.images else "has no images"
     raise InputError(
         f"{subject} {lack if folder.path.is_dir() else 'is missing'}. "
-        f"{_WHERE_TO_GET[entry['kind']]} {folder.path}"
+        f"{kind_of(entry).where_to_get} {folder.path}"
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from asmpipe.arrays import Array
 from asmpipe.datasets.files import Entry
+from asmpipe.datasets.kinds import kind_of
 from asmpipe.errors import InputError
 from asmpipe.io.formats.annotation import Annotation
 from asmpipe.io.formats.scheme_file import read_scheme_file
@@ -17,19 +18,12 @@ from asmpipe.shapes.schemes import SCHEMES, Contour, Scheme
 
 EYES_ONLY = Scheme("eyes", 2, (Contour("eyes", (0,)), Contour("eyes", (1,))), (1, 0), ((0,), (1,)))
 INFER = "infer"
-SCHEME_OF_KIND = {
-    "demo": "xm2vts68",
-    "xm2vts": "xm2vts68",
-    "imm": "imm58",
-    "imm-random": "imm58",
-    "300w": "ibug68",
-}
 WRONG_MIRROR = 0.35
 MOST_LEAN = 10.0  # degrees
 
 
 def expected_size(entry: Entry) -> int | None:
-    known = SCHEMES.get(SCHEME_OF_KIND.get(entry["kind"], ""))
+    known = SCHEMES.get(kind_of(entry).scheme or "")
     return known.size if known else None
 
 
@@ -58,7 +52,7 @@ def _choose(
         return _named(name, known, size, recognised), []
     if recognised and name != INFER:
         scheme, notes = replace(recognised, **stated), []
-        if recognised.name != SCHEME_OF_KIND.get(entry["kind"]):
+        if recognised.name != kind_of(entry).scheme:
             notes = [f"The points were recognised by their geometry as {recognised.name}."]
     else:
         if not name and not scheme_file:
@@ -93,7 +87,7 @@ def _ask_if_unclear(entry: Entry, size: int, likenesses: dict[str, Likeness]) ->
                 f"the shapes are a mirror image of {name}: left and right are swapped, or x and y. "
                 f"If that is meant, set `scheme` to {INFER}"
             )
-    if entry["kind"] in SCHEME_OF_KIND or Likeness.NEAR in likenesses.values():
+    if kind_of(entry).scheme or Likeness.NEAR in likenesses.values():
         raise InputError(
             f"cannot tell from their geometry whether the {size} points are "
             f"{' or '.join(likenesses)}. Set `scheme` to its name, to a scheme file or to {INFER}"

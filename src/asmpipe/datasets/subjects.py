@@ -3,7 +3,10 @@
 import re
 from pathlib import Path
 
-from asmpipe.datasets.files import IMM_NAME, XM2VTS_NAME, Entry, part_of_300w
+from asmpipe.datasets.files import Entry
+from asmpipe.datasets.kinds import kind_of
+from asmpipe.datasets.kinds.imm import IMM_NAME
+from asmpipe.datasets.kinds.xm2vts import XM2VTS_NAME
 from asmpipe.io.formats.text import folded
 from asmpipe.problems import Problems
 
@@ -21,11 +24,8 @@ def find_subjects(
 
     `names` are relative to the lit or the darkened folder, and `stated` is from a column.
     """
-    kind = entry["kind"]
-    if kind == "300w":
-        return [_subject_in_300w(name) for name in names], []
-    if kind in ("caltech", "bioid"):
-        return None, []
+    if kind_of(entry).published:
+        return list(map(kind_of(entry).subject, names)), []
     if pattern := entry.get("subject_pattern"):
         subjects = _by_pattern(pattern, names, problems)
         return subjects, [f"Subjects come from the file names, by the pattern {pattern}."]
@@ -45,16 +45,8 @@ def find_subjects(
             note = f"Subjects come from the file names, which are in {known}'s style."
             if strangers := matches.count(None):
                 note += f" The other {strangers} count as a subject each."
-            return subjects, [note] if kind == "folder" else []
+            return subjects, [note]
     return None, []
-
-
-def _subject_in_300w(path: Path) -> str:
-    """Nobody is named. HELEN's `123_1` and `123_2` are two faces of one photo."""
-    source, part = part_of_300w(path)
-    if source == "helen":
-        return f"helen/{path.stem.partition('_')[0]}"
-    return f"lfpw/{'testset' if part == 'darkened' else part}/{path.stem}"
 
 
 def _by_pattern(pattern: str, names: list[Path], problems: Problems) -> list[str] | None:

@@ -8,8 +8,10 @@ from typing import Any
 
 import yaml
 
-from asmpipe.datasets.files import located, only_scores
+from asmpipe.datasets.files import located
 from asmpipe.datasets.inventory import Inventory, take_inventory
+from asmpipe.datasets.kinds import kind_of
+from asmpipe.datasets.kinds.demo import IMAGE_BYTES, IMAGES_A_SUBJECT
 from asmpipe.detect.detectors import DETECTORS
 from asmpipe.errors import InputError
 from asmpipe.features.view import PYRAMID
@@ -17,8 +19,6 @@ from asmpipe.model import BUNDLED_MODEL, load_model
 from asmpipe.planning.methods import MethodPlan, method_names, plan_method
 from asmpipe.planning.schema import check
 
-DEMO_IMAGES = 12  # a subject
-DEMO_IMAGE_BYTES = 720 * 576 * 3
 # The subjects that one job draws. It names their folders, so it must not follow `shard_size`.
 DEMO_BATCH = 8
 
@@ -51,13 +51,13 @@ class DatasetPlan:
     def ingest_settings(self, config: Mapping[str, Any]) -> dict[str, Any]:
         """The results may lie inside a user's folder, and the demo's faces lie inside them."""
         data, results = (str(located(Path(), config[key])) for key in ("data", "results"))
-        if self.entry["kind"] == "demo":
+        if kind_of(self.entry).generated:
             return {"entry": self.entry, "data": results, "ignore": []}
         return {"entry": self.entry, "data": data, "ignore": [config["results"]]}
 
     def training_record(self, seed: int) -> dict[str, Any]:
         """What a model says of where it came from."""
-        generated = self.entry["kind"] == "demo"
+        generated = kind_of(self.entry).generated
         return {"dataset": self.name, "generated": generated, "start": self.start, "seed": seed}
 
     def report_record(self, config: Mapping[str, Any]) -> dict[str, Any]:
@@ -97,11 +97,11 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
         raise InputError(f"config: dataset: no {name!r} under `datasets`. Choose from {known}")
     entry = dict(config["datasets"][name])
     own = {key: entry.pop(key, None) for key in ("start", "detector")}
-    if entry["kind"] == "demo":
+    if kind_of(entry).generated:
         # Named for the size, so that faces left by another size are not read.
         entry["root"] = f"{name}/faces/{entry['subjects']}-subjects"
-        images = entry["subjects"] * DEMO_IMAGES
-        inventory = Inventory("", images, images * DEMO_IMAGE_BYTES, has_boxes=False)
+        images = entry["subjects"] * IMAGES_A_SUBJECT
+        inventory = Inventory("", images, images * IMAGE_BYTES, has_boxes=False)
     else:
         data, results = (located(Path(), config[key]) for key in ("data", "results"))
         if located(data, entry["root"]).resolve().is_relative_to((results / name).resolve()):
@@ -117,7 +117,7 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
         raise InputError(f"config: start: `given` needs a boxes.csv, and dataset {name} has none")
     detector = config["detector"] or own["detector"]
 
-    if only_scores(entry):
+    if kind_of(entry).only_scores(entry):
         path = Path(entry.get("model") or BUNDLED_MODEL).expanduser()
         model = load_model(path)
         if start == "detected" and model.detector is None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from asmpipe.datasets.kinds import KINDS
 from asmpipe.evaluation.measures import part_measure
 from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.statistics import Estimate
@@ -77,7 +78,7 @@ def quantities(run: Run) -> dict[str, Quantity]:
 
 
 def is_generated(run: Run) -> bool:
-    return run.kind == "demo"
+    return KINDS[run.kind].generated
 
 
 def is_simulated(run: Run, split: str) -> bool:

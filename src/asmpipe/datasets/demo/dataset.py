@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from asmpipe.datasets.demo.render import render_face
-from asmpipe.datasets.lausanne import CLIENTS, EVALUATION_IMPOSTORS, TEST_IMPOSTORS
+from asmpipe.datasets.kinds.lausanne import CLIENTS, EVALUATION_IMPOSTORS, TEST_IMPOSTORS
 from asmpipe.errors import InputError
 from asmpipe.io.atomic import atomic, write_text
 from asmpipe.io.formats.pts import format_pts

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from asmpipe.datasets.kinds import KINDS
 from asmpipe.evaluation.claims import LE_VO_METHODS, MARCEL_METHODS
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Section
@@ -79,10 +80,7 @@ def _le_vo(summary: Summary) -> Table:
         or (summary.base(method) in LE_VO_METHODS and method not in LE_VO_METHODS)
     ]
     methods, blanks = [*LE_VO_METHODS, *beside], [None] * len(beside)
-    comparable = {
-        "imm-random": "This run splits IMM by image as they do, but has IMM's own 58 points.",
-        "caltech": "This run splits Caltech as the paper does, by image, but has your own points.",
-    }.get(run.kind, "This run has other faces or another split, so compare the order alone.")
+    comparable = KINDS[run.kind].versus_le_vo
     return Table(
         "le_vo_tables",
         "Le and Vo's Tables 1 and 2: the mean point error, E_ave",

@@ -1,0 +1,54 @@
+"""What a kind of dataset decides."""
+
+from pathlib import Path
+
+from asmpipe.datasets.annotations import Annotated
+from asmpipe.datasets.faces import Dataset, Face
+from asmpipe.datasets.files import Entry, Folder
+from asmpipe.problems import Problems
+
+
+class Kind:
+    """A subclass overrides what is particular to its dataset."""
+
+    name: str  # an entry's `kind`
+    where_to_get: str  # a sentence that the dataset's folder completes
+    suffixes: tuple[str, ...] = (".pts",)  # of its annotation files
+    scheme: str | None = None  # the scheme that it is published in
+    published = True  # a published set must be whole, and its files need no interpreting
+    unique_names = True  # whether a file's stem identifies its image
+    generated = False  # whether the workflow draws its faces
+    versus_le_vo = "This run has other faces or another split, so compare the order alone."
+
+    def only_scores(self, entry: Entry) -> bool:
+        """Whether the dataset trains nothing, and scores a model that was trained elsewhere."""
+        return bool(entry.get("model"))
+
+    def includes(self, file: Path) -> bool:
+        """Whether to read an image or annotation file. Downloads hold more than protocols use."""
+        return True
+
+    def excuse_gaps(self, folder: Folder, found: Annotated, entry: Entry) -> list[str]:
+        """Remove from `found` the gaps that this kind may have, and return notes on them."""
+        return []
+
+    def fixed_split(self, image: Path) -> str:
+        """The split that an image's path puts it in, or "" if that is for `assign` to say."""
+        return ""
+
+    def subject(self, image: Path) -> str:
+        return image.stem
+
+    def assign(
+        self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]
+    ) -> tuple[list[str], str]:
+        """Each face's split, or "" to leave it out, and words that complete "Split …"."""
+        raise NotImplementedError
+
+    def darkened_set(self, darkened: list[Face], lit: list[Face], problems: Problems) -> list[Face]:
+        """The darkened faces to test on, given the lit faces with their splits."""
+        seen = {face.subject for face in lit if face.split != "test"}
+        unseen = [face for face in darkened if face.subject not in seen]
+        if not unseen:
+            problems.add("every darkened image shows a subject that trains or evaluates")
+        return unseen

@@ -1,0 +1,103 @@
+"""Which faces train, evaluate and test: a table beside the faces."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from asmpipe.datasets.faces import LIT_SPLITS, SPLITS, Dataset, Face
+from asmpipe.datasets.files import Entry
+from asmpipe.datasets.kinds import kind_of
+from asmpipe.errors import InputError
+from asmpipe.io.atomic import write_text
+from asmpipe.problems import Problems, counted
+
+FEWEST_TO_TRAIN = 3
+
+
+@dataclass(frozen=True)
+class Split:
+    """`table` takes a face's key to its split. A face that it lacks is left out.
+
+    A simulated darkened face is in the table under the key of `face.relit()`.
+    """
+
+    table: Mapping[str, str]
+    description: str  # a sentence on how the split was made, with its sizes
+    notes: Sequence[str] = ()  # what it left out or simulated
+
+    def applied_to(self, dataset: Dataset) -> Dataset:
+        """The faces of the table, in its order, each with its `split` set."""
+        known = {each.key: each for face in dataset.faces for each in (face, face.relit())}
+        if not known.keys() >= self.table.keys():
+            raise InputError("the split was made for other faces, or their files have changed")
+        faces = tuple(replace(known[key], split=split) for key, split in self.table.items())
+        return replace(dataset, faces=faces, notes=(*dataset.notes, self.description, *self.notes))
+
+    def save(self, path: Path) -> None:
+        write_text(path, json.dumps(asdict(self), indent=1))
+
+    @classmethod
+    def load(cls, path: Path) -> "Split":
+        stored = json.loads(path.read_bytes())
+        return cls(stored["table"], stored["description"], tuple(stored["notes"]))
+
+
+def make_split(dataset: Dataset, entry: Entry, seed: int) -> Split:
+    """Split by the protocol of the entry's kind, and simulate a darkened set if there is none."""
+    kind, notes, problems = kind_of(entry), list[str](), Problems()
+    lit = replace(dataset, faces=tuple(f for f in dataset.faces if f.split != "darkened"))
+    needed: Sequence[str] = LIT_SPLITS
+    if kind.only_scores(entry):
+        splits, how, needed = ["test"] * len(lit.faces), "for scoring only", ["test"]
+    elif all(np.isnan(face.points).all() for face in lit.faces):
+        raise InputError(
+            "The annotations hold eye positions only, which cannot train a model. "
+            "Set `model` to score one that was trained elsewhere"
+        )
+    else:
+        splits, how = kind.assign(lit, entry, seed, notes)
+    faces = [replace(f, split=split) for f, split in zip(lit.faces, splits, strict=True) if split]
+    _check_sizes(faces, needed, problems)
+    if darkened := [face for face in dataset.faces if face.split == "darkened"]:
+        faces += kind.darkened_set(darkened, faces, problems)
+        _check_pictures(faces, problems)
+    else:
+        _check_pictures(faces, problems)
+        faces += [face.relit() for face in faces if face.split == "test"]
+        notes.append(
+            "The darkened set is simulated: it is the test set under generated side light."
+        )
+    problems.raise_any("The split")
+    counts = Counter(face.split for face in faces)
+    sizes = ", ".join(f"{counts[split]:,} {split}" for split in SPLITS if counts[split])
+    return Split({f.key: f.split for f in faces}, f"Split {how}. Faces: {sizes}.", tuple(notes))
+
+
+def _check_pictures(faces: list[Face], problems: Problems) -> None:
+    first: dict[str, Face] = {}
+    for face in faces:
+        other = first.setdefault(face.digest or face.image, face)
+        if other.split != face.split:
+            problems.add(
+                f"the same picture is in two splits: {other.image} ({other.split}) "
+                f"and {face.image} ({face.split})"
+            )
+
+
+def _check_sizes(faces: list[Face], needed: Sequence[str], problems: Problems) -> None:
+    for split in needed:
+        shapes = [face.points for face in faces if face.split == split]
+        fewest = FEWEST_TO_TRAIN if split == "train" else 1
+        if len(shapes) < fewest:
+            problems.add(
+                f"the {split} set has {counted(len(shapes), 'face')} and needs at least {fewest}. "
+                f"The dataset has {counted(len(faces), 'face')} "
+                f"of {counted(len({face.subject for face in faces}), 'subject')}"
+            )
+        elif split == "train":
+            never_seen = np.flatnonzero(np.isnan(np.array(shapes)[..., 0]).all(axis=0))
+            problems.add_all("points, from 0, that are hidden in every training face", never_seen)
