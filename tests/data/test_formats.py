@@ -240,7 +240,7 @@ def test_scheme_file(tmp_path):
         ("eyes: [0, 7]", "'7' is not among the points 0 to 6"),
         ("mirror: [[0, 1], [1, 2]]", "point 1 has two partners"),
         ("eye: [0, 1]", "not eye"),
-        ("eyes: [0, 1]\nEyes: [2, 3]", "line 2: eyes is given twice"),
+        ("eyes: [0, 1]\nEyes: [2, 3]", "has a key twice"),
     ],
 )
 def test_scheme_file_faults(content, message, tmp_path):

@@ -4,48 +4,34 @@ import re
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from asmpipe.errors import InputError
-from asmpipe.io.formats.text import read_text
+from asmpipe.io.formats.yaml_file import read_yaml
 from asmpipe.shapes.schemes import Contour, span
 
 _SPAN = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
 
 
-class _Loader(yaml.BaseLoader):
-    """Every value stays text, so that 010 is not octal, and a repeated key is not dropped."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping: dict[Any, Any] = {}
-        for key, value in node.value:
-            name = str(self.construct_scalar(key)).strip().lower()
-            if name in mapping:
-                raise yaml.MarkedYAMLError(None, None, f"{name} is given twice", key.start_mark)
-            mapping[name] = self.construct_object(value, deep)
-        return mapping
-
-
 def read_scheme_file(path: Path, size: int) -> dict[str, Any]:
     """The fields of a `Scheme` of `size` points that the file sets."""
+    document = read_yaml(path, as_text=True)
     try:
-        document = yaml.load(read_text(path).expandtabs(2).replace("\xa0", " "), _Loader)
         fields = _mapping(document, "the file", ("name", "contours", "mirror", "eyes"))
         readers = {"name": _name, "contours": _contours, "mirror": _mirror, "eyes": _eyes}
         return {key: readers[key](value, size) for key, value in fields.items()}
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: {error.problem}") from error
-    except (yaml.YAMLError, RecursionError, InputError) as error:
-        raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
 def _mapping(value: Any, what: str, keys: tuple[str, ...]) -> dict[str, Any]:
-    unknown = [key for key in value if key not in keys] if isinstance(value, dict) else None
-    if unknown is None or unknown:
-        found = f", not {unknown[0]}" if unknown else ""
-        raise InputError(f"{what} takes the keys {', '.join(keys)}{found}")
-    return value
+    """The keys may be in any letter case."""
+    if not isinstance(value, dict):
+        raise InputError(f"{what} takes the keys {', '.join(keys)}")
+    fields = {key.lower(): item for key, item in value.items()}
+    if unknown := fields.keys() - keys:
+        raise InputError(f"{what} takes the keys {', '.join(keys)}, not {min(unknown)}")
+    if len(fields) < len(value):
+        raise InputError(f"{what} has a key twice")
+    return fields
 
 
 def _is_none(value: Any) -> bool:
