@@ -17,7 +17,7 @@ from asmpipe.errors import InputError
 from asmpipe.features.view import ImageView
 from asmpipe.geometry.boxes import checked_box, overlap, reframe
 from asmpipe.io.hdf5 import read_arrays, write_arrays
-from asmpipe.io.images import read_grey, to_grey
+from asmpipe.io.images import Picture, as_grey
 from asmpipe.methods.base import Fit, Method, Predictor, Weights, make_method, make_search
 from asmpipe.shapes.pca import ShapeModel
 from asmpipe.shapes.schemes import Scheme
@@ -82,22 +82,19 @@ class Model:
 
     def locate(
         self,
-        image: str | os.PathLike[str] | Array,
+        image: Picture,
         boxes: Iterable[Box] | None = None,
         *,
         detector: str | None = None,
         min_face: float | None = None,
     ) -> list[LocatedFace]:
-        """The faces in an image file, or in a grey, RGB or RGBA array, the surest first.
+        """The faces in an image file, a PIL image, or a grey, RGB or RGBA array, the surest first.
 
         With `boxes` of (x, y, width, height) there is no detection, and each gives one face, in
         order. `min_face` is in pixels: by default the one that the model's run had, and else a
         sixteenth of the image's shorter side.
         """
-        if isinstance(image, str | os.PathLike):
-            grey = read_grey(Path(image))
-        else:
-            grey = to_grey(np.asarray(image))
+        grey = as_grey(image)
         if boxes is not None:
             fitted = [(box, self.fit(grey, box)) for box in map(checked_box, boxes)]
         else:

@@ -1,20 +1,24 @@
 import struct
 import warnings
+import zlib
 
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageFile
 from skimage import data
 
 from asmpipe.datasets.files import images_under
 from asmpipe.errors import InputError
-from asmpipe.io.images import MAX_PIXELS, read_grey, read_pixels, to_grey
+from asmpipe.io.images import MAX_PIXELS, as_grey, read_grey, read_pixels, to_grey
 
 RGB = np.ascontiguousarray(data.astronaut()[20:260:2, 140:320:2])
 LUMA = RGB @ np.array([0.299, 0.587, 0.114])
 GREY = np.rint(LUMA).astype(np.uint8)
 EXACT = {"jpg": {"quality": 100, "subsampling": 0}, "webp": {"lossless": True}}
+EXACT |= {"heic": {"quality": -1, "chroma": 444}, "avif": {"quality": 100, "subsampling": "4:4:4"}}
+EXACT["jfif"] = EXACT["jpg"]
 EXACT["mpo"] = EXACT["jpg"] | {"save_all": True, "append_images": [Image.new("RGB", (30, 40))]}
 
 # How each EXIF orientation stores an upright picture.
@@ -53,6 +57,10 @@ def assert_is_the_photo(grey, expected=LUMA):
             "tif": "L LA RGB RGBA CMYK F I",
             "webp": "RGB RGBA",
             "bmp": "L RGB RGBA",
+            "jfif": "RGB",
+            "heic": "L RGB RGBA",
+            "avif": "L RGB RGBA",
+            "gif": "L",
             "pgm": "L",
             "ppm": "RGB",
         }.items()
@@ -82,22 +90,121 @@ def test_deep_grey_is_scaled_and_not_clipped(tmp_path, suffix, bits):
     assert_is_the_photo(read_grey(save(Image.fromarray(deep), tmp_path, suffix)))
 
 
-@pytest.mark.parametrize("suffix", ["png", "tif", "ppm"])
-def test_sixteen_bit_colour(tmp_path, suffix):
-    path = tmp_path / f"deep.{suffix}"
-    cv2.imwrite(str(path), RGB[..., ::-1].astype(np.uint16) * 257)
-    assert_is_the_photo(read_grey(path))
+@pytest.mark.parametrize("white", [255, 4095, 65535])
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.ppm", "alpha.png", "alpha.tif"])
+def test_sixteen_bit_colour_keeps_its_low_bytes(tmp_path, name, white):
+    path = tmp_path / name
+    channels = [RGB[..., ::-1] * (white / 255)] + [np.full(GREY.shape, 65535)] * ("alpha" in name)
+    cv2.imwrite(str(path), np.rint(np.dstack(channels)).astype(np.uint16))
+    assert_is_the_photo(as_grey(path))
+    with Image.open(path) as image:
+        assert_is_the_photo(as_grey(image))
+    path.write_bytes(path.read_bytes()[:20_000])
+    with pytest.raises(InputError, match=f"{name}: cannot read"):
+        as_grey(path)
+
+
+@pytest.mark.parametrize("orientation", STORED)
+def test_sixteen_bit_colour_is_turned_upright(tmp_path, orientation):
+    stored, exif = STORED[orientation](RGB).astype(np.uint16), Image.Exif()
+    tifffile.imwrite(tmp_path / "a.tif", stored, extratags=[(0x0112, "H", 1, orientation)])
+    exif[0x0112] = orientation
+    png, chunk = cv2.imencode(".png", stored[..., ::-1])[1].tobytes(), b"eXIf" + exif.tobytes()[6:]
+    framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    (tmp_path / "a.png").write_bytes(png[:33] + framed + png[33:])
+    for name in ("a.tif", "a.png"):
+        assert_is_the_photo(as_grey(tmp_path / name))
+
+
+def test_sixteen_bit_colour_in_planes_is_never_scrambled(tmp_path):
+    planes, path = RGB.transpose(2, 0, 1).astype(np.uint16) * 257, tmp_path / "a.tif"
+    tifffile.imwrite(path, planes, photometric="rgb", planarconfig="separate", compression="zlib")
+    assert_is_the_photo(as_grey(path))
+    tifffile.imwrite(path, planes, photometric="rgb", planarconfig="separate")
+    with pytest.raises(InputError, match="separate planes"):
+        as_grey(path)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "outlier"),
+    [
+        (GREY.astype(np.uint16), 65535),
+        (RGB.astype(np.uint16) * 16, 65535),
+        (GREY / 255, 2.5),
+        (RGB / 255, 1e6),
+        (GREY.astype(np.int16), -9999),
+    ],
+)
+def test_hot_and_dead_pixels_do_not_set_the_range(pixels, outlier):
+    spoilt = pixels.copy()
+    spoilt[0, 0] = spoilt[50:53, 40:43] = spoilt[:, 7] = outlier
+    sound = (np.atleast_3d(spoilt) != outlier).all(axis=2)
+    assert np.array_equal(as_grey(spoilt)[sound], as_grey(pixels)[sound])
+    assert np.abs(as_grey(spoilt) - LUMA)[sound].mean() < 1
+
+
+@pytest.mark.parametrize(
+    "pixels",
+    [GREY / 65535, GREY / 150, GREY / 25, (GREY - GREY.mean()) / GREY.std()],
+    ids=["tiny", "bright", "very bright", "standardised"],
+)
+def test_floats_of_another_range_keep_their_contrast(pixels):
+    grey = as_grey(pixels)
+    assert np.corrcoef(grey.ravel(), LUMA.ravel())[0, 1] > 0.995
+    assert grey.std() > 0.9 * LUMA.std()
+
+
+def test_a_small_bright_face_on_black_is_not_taken_for_a_speck():
+    scene = np.zeros((2000, 2000), np.uint16)
+    scene[:30, :23] = GREY[::4, ::4] * np.uint16(257)
+    assert np.array_equal(as_grey(scene)[:30, :23], GREY[::4, ::4])
+
+
+@pytest.mark.parametrize("mode", ["L", "LA", "RGB", "RGBA", "CMYK", "YCbCr", "F", "I", "I;16"])
+def test_a_pil_image_of_any_mode_gives_the_same_grey(mode):
+    image = Image.fromarray(GREY if mode == "I;16" else RGB).convert(mode)
+    assert np.abs(as_grey(image) - LUMA).mean() < 1
+
+
+def test_a_pil_image_has_its_palette_looked_up_and_is_left_alone(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    path = save(Image.fromarray(STORED[6](RGB)).quantize(), tmp_path, "png", exif=exif)
+    with Image.open(path) as image:
+        assert np.abs(as_grey(image) - LUMA).mean() < 2
+        assert (image.size, image.mode, image.getexif()[0x0112]) == (GREY.shape, "P", 6)
+
+
+def test_an_animation_gives_its_first_frame(tmp_path):
+    later = {"save_all": True, "append_images": [Image.fromarray(255 - GREY)]}
+    assert_is_the_photo(as_grey(save(Image.fromarray(GREY), tmp_path, "gif", **later)))
+
+
+@pytest.mark.parametrize("image", [None, 7, b"a.jpg", [[1, 2], [3]], {}, "a\0.jpg", ""])
+def test_what_is_no_picture_is_refused(image):
+    with pytest.raises(InputError):
+        as_grey(image)
+
+
+def test_a_closed_pil_image_is_refused(tmp_path):
+    with Image.open(save(Image.fromarray(RGB), tmp_path, "png")) as image:
+        pass
+    with pytest.raises(InputError, match=r"photo\.png: cannot read"):
+        as_grey(image)
 
 
 @pytest.mark.parametrize("orientation", STORED)
 @pytest.mark.parametrize("pixels", [RGB, GREY], ids=["colour", "grey"])
-@pytest.mark.parametrize("suffix", ["jpg", "mpo", "png", "tif", "webp"])
+@pytest.mark.parametrize("suffix", ["jpg", "mpo", "png", "tif", "webp", "heic", "avif"])
 def test_exif_orientation_is_undone(tmp_path, suffix, pixels, orientation):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    path = save(Image.fromarray(STORED[orientation](pixels)), tmp_path, suffix, exif=exif)
+    path = save(Image.fromarray(STORED[orientation](pixels)), tmp_path, suffix, exif=exif.tobytes())
     assert_is_the_photo(read_grey(path))
     assert_is_the_photo(to_grey(read_pixels(path)))
+    with path.open("rb") as file, Image.open(file) as image:
+        for _ in range(2):
+            assert_is_the_photo(as_grey(image))
 
 
 def test_a_phones_jpeg_with_a_second_picture_gives_the_first(tmp_path):
@@ -176,7 +283,9 @@ def test_an_array_that_is_no_image_is_refused(array, message):
 
 
 @pytest.mark.parametrize("kept", [0, 0.002, 0.5])
-@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "bmp", "ppm"])
+@pytest.mark.parametrize(
+    "suffix", ["jpg", "png", "tif", "webp", "bmp", "ppm", "gif", "heic", "avif"]
+)
 def test_an_empty_or_truncated_file_is_named(tmp_path, suffix, kept):
     path = save(Image.fromarray(RGB), tmp_path, suffix)
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
