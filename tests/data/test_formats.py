@@ -3,11 +3,12 @@ import csv
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from data.sketches import SIDE, asf_text, csv_text, xml_text
 
 from asmpipe.errors import InputError
-from asmpipe.io.formats import text
+from asmpipe.io.formats import tables, text
 from asmpipe.io.formats.asf import read_asf
 from asmpipe.io.formats.boxes import read_boxes
 from asmpipe.io.formats.dlib_xml import read_dlib_xml
@@ -219,6 +220,8 @@ def test_text_stays_text_in_a_spreadsheet_and_round_trips(tmp_path):
     box = (-1.5, 2, 3, 4)
     assert read_boxes(path) == {tmp_path / n: [box] * (1 + (n == names[0])) for n in names}
     assert csv_line(["a", None, np.nan, "-2.50"]) == "a,,,-2.50\n"
+    frame = pd.DataFrame({"a": ["=b", None], "n": pd.array([None, 3]), "x": [-0.5, np.nan]})
+    assert tables.csv_text(frame) == "a,n,x\n'=b,,-0.5\n,3,\n"
 
 
 def test_scheme_file(tmp_path):

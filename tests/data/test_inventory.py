@@ -3,6 +3,7 @@ import os
 import pytest
 from data.sketches import imm58, placed, write_faces, write_image, xml_text
 
+from asmpipe.datasets.files import images_under
 from asmpipe.datasets.inventory import take_inventory
 from asmpipe.errors import InputError
 
@@ -80,3 +81,20 @@ def test_caltech_asks_for_landmarks(tmp_path):
     write_image(tmp_path / "image_0001.jpg")
     with pytest.raises(InputError, match="no public landmarks"):
         take_inventory("caltech", {"kind": "caltech", "root": tmp_path}, tmp_path / "elsewhere")
+
+
+def test_every_usual_image_is_found_beside_links_to_themselves(tmp_path):
+    names = ["a.HEIC", "b.heif", "c.avif", "d.gif", "e.jfif"]
+    for name in names:
+        (tmp_path / name).touch()
+    for name in ("loop", "loop.jpg"):
+        (tmp_path / name).symlink_to(name)
+    assert [path.name for path in images_under(tmp_path)] == [*names, "loop.jpg"]
+
+
+def test_very_deep_folders_are_refused(tmp_path):
+    write_image(tmp_path / ("d/" * 64) / "a.png")
+    assert len(images_under(tmp_path)) == 1
+    (tmp_path / ("d/" * 65)).mkdir()
+    with pytest.raises(InputError, match=f"^{tmp_path}: folders are nested over 64 deep"):
+        images_under(tmp_path)

@@ -12,8 +12,10 @@ Entry = Mapping[str, Any]
 """A dataset's block in config.yaml."""
 
 IMAGE_SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".pgm", ".ppm", ".pnm"}
+    {".jpg", ".jpeg", ".jfif", ".png", ".gif", ".tif", ".tiff", ".webp", ".bmp"}
+    | {".heic", ".heif", ".avif", ".pgm", ".ppm", ".pnm"}
 )
+MAX_DEPTH = 64
 ANNOTATION_SUFFIXES = (".pts", ".asf", ".eye", ".pos", ".xml", ".csv", ".tsv")
 
 
@@ -37,34 +39,36 @@ def is_image(path: Path) -> bool:
 
 
 def images_under(folder: Path) -> list[Path]:
-    """The images, then any subfolder that cannot be listed, to be reported as unreadable.
-
-    Hidden files are passed over: macOS leaves a `._` twin beside each image on a drive.
-    """
+    """The images, then any subfolder that cannot be listed, to be reported as unreadable."""
     unlisted: list[Path] = []
     return [*filter(is_image, walk(folder, set(), unlisted)), *unlisted]
 
 
 def walk(
-    folder: Path, skipped: set[str], unlisted: list[Path] | None = None, top: bool = True
+    folder: Path, skipped: set[str], unlisted: list[Path] | None = None, depth: int = 0
 ) -> Iterator[Path]:
-    """Follows links. `skipped` gains each folder on the way, which ends loops."""
+    """Every file in order, following links. `skipped` gains each folder, which ends loops.
+
+    Hidden files are passed over: macOS leaves a `._` twin beside each image on a drive, and
+    Excel a `~$` twin beside an open workbook. So are results folders and virtual environments.
+    """
+    if depth > MAX_DEPTH:
+        raise InputError(f"{folder.parents[MAX_DEPTH]}: folders are nested over {MAX_DEPTH} deep")
     skipped.add(os.path.realpath(folder))
     try:
         with os.scandir(folder) as scan:
-            entries = {entry.name: entry for entry in scan if not entry.name.startswith(".")}
+            entries = {e.name: e for e in scan if not e.name.startswith((".", "~$"))}
     except OSError as error:
-        if unlisted is not None and not top:
-            unlisted.append(folder)
-            return
-        raise InputError(f"{folder}: cannot list the folder ({error.strerror})") from error
+        if unlisted is None or not depth:
+            raise InputError(f"{folder}: cannot list the folder ({error.strerror})") from error
+        unlisted.append(folder)
+        return
     is_earlier_run = "splits.csv" in entries and not {"cache", "logs"}.isdisjoint(entries)
-    if not top and (is_earlier_run or "pyvenv.cfg" in entries):
+    if depth and (is_earlier_run or "pyvenv.cfg" in entries):
         return
     for name, entry in sorted(entries.items()):
-        if not entry.is_dir():
-            # A link to nothing is kept, to be reported as unreadable.
-            if entry.is_file() or entry.is_symlink():
-                yield folder / name
-        elif os.path.realpath(entry) not in skipped:
-            yield from walk(folder / name, skipped, unlisted, top=False)
+        # A link to nothing or to itself is kept, to be reported as unreadable.
+        if (entry.is_symlink() and not os.path.exists(entry)) or entry.is_file():  # noqa: PTH110
+            yield folder / name
+        elif entry.is_dir() and os.path.realpath(entry) not in skipped:
+            yield from walk(folder / name, skipped, unlisted, depth + 1)

@@ -6,8 +6,12 @@ import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from asmpipe.io.atomic import atomic
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Apostrophes that are already there get another, so that `unguarded` is an exact inverse.
 _FORMULA = re.compile(r"'*(\s*[=+@-]|[\t\r])")
@@ -18,6 +22,12 @@ def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]
     with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         file.write(csv_line(header))
         file.writelines(map(csv_line, rows))
+
+
+def csv_text(table: "pd.DataFrame") -> str:
+    """The header and the rows, without the index."""
+    cells = table.astype(object).where(table.notna(), None)
+    return "".join(map(csv_line, [table.columns, *cells.itertuples(index=False, name=None)]))
 
 
 def csv_line(row: Iterable[object]) -> str:
