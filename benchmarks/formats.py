@@ -7,8 +7,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 
-from asmpipe.cli.photos import Photo
-from asmpipe.cli.writers import open_writer
+from asmpipe.cli.outputs import Outputs
+from asmpipe.cli.photos import InputImage
+from asmpipe.cli.writers import make_writer
 from asmpipe.io.formats.asf import read_asf
 from asmpipe.io.formats.boxes import read_boxes
 from asmpipe.io.formats.dlib_xml import read_dlib_xml
@@ -29,10 +30,10 @@ def run(bench: Bench) -> None:
     flat = shapes.reshape(FACES, -1)
 
     def write(form: str) -> None:
-        with open_writer(out / f"faces.{form}", form, 68) as writer:
+        with make_writer(out / f"faces.{form}", form, 68, Outputs(form, overwrite=True)) as writer:
             for index, points in enumerate(shapes):
                 face = LocatedFace(points, (1, 2, 3, 4), 0.5, None)
-                writer(Photo(Path(), f"{index}.jpg", str(index)), [face])
+                writer.write(InputImage(Path(), f"{index}.jpg", str(index)), [face])
 
     writers = {
         "csv": ("pandas", lambda: pd.DataFrame(flat.round(3)).to_csv(out / "plain.csv")),

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -85,16 +86,6 @@ def test_overlays_replace_no_photo_and_are_not_read_back(locate, tmp_path, capsy
     np.testing.assert_allclose([x.min(), y.max()], [true[:, 0].min(), true[:, 1].max()], atol=20)
 
 
-def test_annotations_are_replaced_only_on_request(locate, tmp_path, capsys):
-    truth = tmp_path / "photos/=one 顔.pts"
-    truth.write_text("1 1\n")
-    assert locate("photos", "--format", "pts", "-o", "photos") == 2
-    assert "--overwrite" in capsys.readouterr().err
-    assert truth.read_text() == "1 1\n"
-    assert locate("photos", "--format", "pts", "-o", "photos", "--overwrite") == 0
-    assert len(read_pts(truth)) == 68
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -104,6 +95,9 @@ def test_annotations_are_replaced_only_on_request(locate, tmp_path, capsys):
         (["--format", "csv", "-o", "photos/wall.jpg"], "would replace"),
         (["--boxes", "b.csv", "-o", "b.csv"], "would replace"),
         (["--boxes", "b.csv"], "names none of the images"),
+        (["--format", "csv", "-o", "model.h5", "--overwrite"], "would replace"),
+        (["--overlay", "b.csv"], "needs a folder"),
+        (["--resume"], "needs --output"),
         (["--detector", "hog"], "unknown detector"),
         (["--model", "photos/notes.txt"], "not an asmpipe model"),
     ],
@@ -122,6 +116,14 @@ def test_info_says_that_a_demo_model_is_of_generated_faces(capsys):
     printed = capsys.readouterr().out
     for fact in ("lbp-divided", "xm2vts68, 68 points", "generated faces", "24 faces", "n_s=3"):
         assert fact in printed
+    assert "Split:      not recorded" in printed
+
+
+def test_info_says_how_the_split_was_made(tmp_path, capsys):
+    training = {**model("lbp-divided").about["training"], "split": "By subfolder, in 12 groups."}
+    replace(model("lbp-divided"), about={"training": training}).save(tmp_path / "model.h5")
+    assert main(["info", str(tmp_path / "model.h5")]) == 0
+    assert "Split:      By subfolder, in 12 groups." in capsys.readouterr().out
 
 
 @pytest.mark.usefixtures("locate")
@@ -147,3 +149,13 @@ def test_a_folder_that_cannot_be_listed_is_named_and_the_rest_are_written(
     printed = capsys.readouterr()
     assert "Ünter: cannot read" in printed.err
     assert len(rows(printed.out)) == 2
+
+
+def test_other_files_are_counted(locate, tmp_path, capsys):
+    for name in ("a.CR2", "b.cr2", "README", ".hidden"):
+        (tmp_path / "photos/Ünter" / name).touch()
+    assert locate("photos") == 0
+    assert "passed over 4 other files (2 .cr2, 1 .txt, 1 with no" in capsys.readouterr().err
+    (tmp_path / "photos/Ünter/two.bmp").unlink()
+    assert locate("photos/Ünter") == 2
+    assert "no images in photos/Ünter, only 3 other files (2 .cr2" in capsys.readouterr().err

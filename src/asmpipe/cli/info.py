@@ -18,6 +18,7 @@ def run(model: Path | None) -> int:
         "Trained on": f"{training['dataset']}{generated}: {training['train_faces']} faces, "
         f"tuned on {training['evaluation_faces']}, from {training['start']} boxes, "
         f"seed {training['seed']}",
+        "Split": training.get("split", "not recorded"),
         "Detector": (loaded.detector or "none: it needs boxes")
         + (f", from {loaded.min_face:g} px up" if loaded.min_face else ""),
         "Training": _listed(header["settings"]),

@@ -1,26 +1,33 @@
 """`asmpipe locate`: landmarks for files and folders, streamed, on all cores."""
 
-import os
+import hashlib
 import sys
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import cv2
 from tqdm import tqdm
 
+from asmpipe import __version__
 from asmpipe.arrays import Box
+from asmpipe.cli.batch import deferred_signals, in_order, usable_cores
+from asmpipe.cli.outputs import Outputs
 from asmpipe.cli.overlay import write_overlay
-from asmpipe.cli.photos import OVERLAY_SUFFIX, Photo, list_photos
-from asmpipe.cli.writers import choose_format, open_writer, pts_path
+from asmpipe.cli.photos import OVERLAY_SUFFIX, InputImage, list_images
+from asmpipe.cli.writers import Writer, choose_format, make_writer
 from asmpipe.datasets.files import is_image
 from asmpipe.detect.detectors import detector_module
-from asmpipe.errors import InputError
-from asmpipe.io.formats.boxes import read_boxes
+from asmpipe.errors import InputError, cause_of
+from asmpipe.io.atomic import real_path
 from asmpipe.jit import on_compile
-from asmpipe.model import LocatedFace, load_model
+from asmpipe.model import BUNDLED_MODEL, LocatedFace, load_model
+
+Located = tuple[list[LocatedFace], str | None]
+"""An image's faces, and why its overlay could not be written."""
 
 
 def run(
@@ -30,95 +37,112 @@ def run(
     model: Path | None,
     boxes: Path | None,
     overlay: Path | None,
-    detector: str | None,
-    min_face: int | None,
     cores: int | None,
     overwrite: bool,
+    resume: bool,
+    **options: Any,
 ) -> int:
-    form, photos, loaded = choose_format(output, form), list_photos(inputs), load_model(model)
-    if output:
-        _protect(output, form, photos, [model, boxes], overwrite)
-    given = _given_boxes(boxes, photos) if boxes else None
+    """`options` are those of `Model.locate`."""
+    form, listing, loaded = choose_format(output, form), list_images(inputs), load_model(model)
+    model = model or BUNDLED_MODEL
+    _check_places(output if form != "pts" else None, overlay, [model, boxes])
+    given = _given_boxes(boxes, listing.images) if boxes else None
     if given is None:
-        detector_module(loaded.choose_detector(detector))
+        detector_module(loaded.choose_detector(options["detector"]))
+    model_checksum = hashlib.sha256(model.read_bytes()).digest()
+    recipe = __version__, listing.base, form, model_checksum, given, options, overlay is None
+    outputs = Outputs(recipe, overwrite)
+    writer = make_writer(output, form, loaded.scheme.size, outputs)
+    images = writer.pending(listing.images, resume)
+    overlays = {i: overlay / f"{i.stem}{OVERLAY_SUFFIX}" for i in images} if overlay else {}
+    for path in overlays.values():
+        outputs.check(path)
 
-    def locate(photo: Photo) -> list[LocatedFace]:
-        starts = None if given is None else given.get(photo.path.resolve(), [])
-        faces = loaded.locate(photo.path, starts, detector=detector, min_face=min_face)
-        if overlay:
-            picture = overlay / f"{photo.stem}{OVERLAY_SUFFIX}"
-            write_overlay(photo.path, [face.points for face in faces], loaded.scheme, picture)
-        return faces
+    def locate(image: InputImage) -> Located:
+        starts = None if given is None else given.get(real_path(image.path), [])
+        try:
+            faces = loaded.locate(image.path, starts, **options)
+        except InputError:
+            raise
+        except Exception as error:  # such as a lack of memory, which must not end the batch
+            raise InputError(
+                f"{image.path}: cannot search the image ({cause_of(error)})"
+            ) from error
+        try:
+            if overlay:
+                with outputs.replacing(overlays[image]) as scratch:
+                    write_overlay(image.path, [f.points for f in faces], loaded.scheme, scratch)
+        except Exception as error:
+            return faces, f"{image.path}: cannot write the overlay ({cause_of(error)})"
+        return faces, None
 
+    if listing.passed_over:
+        _say(f"passed over {listing.passed_over}")
+    if done := len(listing.images) - len(images):
+        _say(f"resuming: {done} of {len(listing.images)} images were done")
+    return _write_all(locate, images, writer, cores or usable_cores(), to_file=bool(output))
+
+
+def _write_all(
+    locate: Callable[[InputImage], Located],
+    images: Sequence[InputImage],
+    writer: Writer,
+    threads: int,
+    to_file: bool,
+) -> int:
+    """Returns the exit status."""
     on_compile(cache(lambda: _say("compiling for this machine, which only the first call does")))
-    if len(photos) > 1:
+    if len(images) > 1:
         cv2.setNumThreads(1)
     # A bar would run through the rows where those go to the terminal.
-    no_bar = len(photos) == 1 or (not output and sys.stdout.isatty())
-    unread = found = 0
-    with (
-        open_writer(output, form, loaded.scheme.size) as write,
-        tqdm(photos, unit="image", delay=1, disable=no_bar) as bar,
-    ):
-        for photo, result in zip(bar, _in_order(locate, photos, cores or _cores()), strict=True):
+    no_bar = len(images) == 1 or (not to_file and sys.stdout.isatty())
+    tally = Counter[str]()
+    # A pipe can block for ever, and the rows that went into it are already safe.
+    signals: list[int] = []
+    with deferred_signals(signals) if to_file else nullcontext(), writer:
+        results = in_order(locate, images, threads, signals)
+        for image, result in tqdm(
+            results, total=len(images), unit="image", delay=1, disable=no_bar
+        ):
+            problem: str | None
             try:
-                faces = result.result()
+                faces, problem = result.result()
+                writer.write(image, faces)
+                tally.update(images=1, faces=len(faces))
             except InputError as error:
-                _say(str(error))
-                unread += 1
-            else:
-                write(photo, faces)
-                found += len(faces)
-    if output or unread:
-        _say(f"faces found: {found}, images read: {len(photos) - unread} of {len(photos)}")
-    return 1 if unread else 0
+                problem = str(error)
+            if problem:
+                _say(problem)
+                tally.update(problems=1)
+    if to_file or tally["problems"]:
+        _say(f"faces found: {tally['faces']}, images read: {tally['images']} of {len(images)}")
+    if signals:
+        _say("stopped. The finished images are written: add --resume to go on")
+    return 128 + signals[0] if signals else min(tally["problems"], 1)
 
 
-def _in_order(
-    work: Callable[[Photo], list[LocatedFace]], photos: Sequence[Photo], threads: int
-) -> Iterator[Future[list[LocatedFace]]]:
-    """Only a few results are ever ahead of the writer, so memory stays flat."""
-    pool = ThreadPoolExecutor(threads)
-    ahead: deque[Future[list[LocatedFace]]] = deque()
-    try:
-        for photo in photos:
-            ahead.append(pool.submit(work, photo))
-            if len(ahead) > 8 * threads:
-                yield ahead.popleft()
-        while ahead:
-            yield ahead.popleft()
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _given_boxes(path: Path, images: Sequence[InputImage]) -> dict[Path, list[Box]]:
+    # Imported here, because a table's reader is slow to import and most calls have no boxes.
+    from asmpipe.io.formats.boxes import read_boxes
 
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-def _given_boxes(path: Path, photos: Sequence[Photo]) -> dict[Path, list[Box]]:
     given: dict[Path, list[Box]] = {}
     for image, boxes in read_boxes(path).items():
-        given.setdefault(image.resolve(), []).extend(boxes)
-    unlisted = [photo.name for photo in photos if photo.path.resolve() not in given]
-    if len(unlisted) == len(photos):
+        given.setdefault(real_path(image), []).extend(boxes)
+    unlisted = [image.name for image in images if real_path(image.path) not in given]
+    if len(unlisted) == len(images):
         raise InputError(f"{path} names none of the images. Its paths are relative to its folder")
     if unlisted:
         _say(f"{path} has no box for {len(unlisted)} of the images, such as {unlisted[0]}")
     return given
 
 
-def _protect(
-    output: Path, form: str, photos: Sequence[Photo], read: Sequence[Path | None], overwrite: bool
-) -> None:
-    """An output must not replace a photo, another input, or what may be someone's annotations."""
-    if form != "pts":
-        if is_image(output) or output.resolve() in [path.resolve() for path in read if path]:
-            raise InputError(f"--output {output} would replace an image or an input")
-    elif not overwrite:
-        for photo in photos:
-            for path in (pts_path(output, photo), pts_path(output, photo, 1)):
-                if path.exists():
-                    raise InputError(f"{path} exists. Choose another folder, or add --overwrite")
+def _check_places(file: Path | None, overlay: Path | None, sources: Sequence[Path | None]) -> None:
+    """The mistakes that --overwrite does not excuse."""
+    read = [real_path(source) for source in sources if source]
+    if file and (is_image(real_path(file)) or real_path(file) in read):
+        raise InputError(f"--output {file} would replace an image or an input")
+    if overlay and overlay.is_file():
+        raise InputError(f"--overlay needs a folder, and {overlay} is a file")
 
 
 def _say(message: str) -> None:

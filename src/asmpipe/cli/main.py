@@ -1,4 +1,4 @@
-"""The `asmpipe` command's arguments. The work, and every slow import, is in `commands`."""
+"""The `asmpipe` command's arguments. The work, and every slow import, is in each one's module."""
 
 import argparse
 import io
@@ -15,11 +15,12 @@ LOCATE_EXAMPLES = """\
 examples:
   asmpipe locate photo.jpg                        CSV on the terminal, from the bundled model
   asmpipe locate photos/ --output faces.csv       every image in a folder and below it
+  asmpipe locate photos/ --output faces.csv --resume      go on after Ctrl-C
   asmpipe locate photos/ --output faces.json --overlay drawn/
   asmpipe locate photos/ --format pts --output points/
   asmpipe locate photos/ --model results/mine/models/cascade.h5 --boxes boxes.csv
 
-exit status: 0 if every image was read, 1 if some were not, 2 if nothing could be done"""
+exit status: 0 if every image was done, 1 if some were not, 2 for a bad option or output"""
 
 RUN_EXAMPLES = """\
 examples:
@@ -91,11 +92,8 @@ def _parser() -> argparse.ArgumentParser:
         help="the smallest face to detect (default: the model's, or 1/16 of the shorter side)",
     )
     add("--cores", type=_positive, metavar="N", help="images at a time (default: one a core)")
-    add(
-        "--overwrite",
-        action="store_true",
-        help="replace or remove the photos' .pts files that are there",
-    )
+    add("--overwrite", action="store_true", help="also replace files that asmpipe did not write")
+    add("--resume", action="store_true", help="keep what the output holds, and do the rest")
 
     add = command("info", "describe a model file").add_argument
     add("model", nargs="?", type=Path, help="(default: the bundled model)")

@@ -8,23 +8,25 @@ import numpy as np
 from PIL import Image
 
 from asmpipe.arrays import Array
-from asmpipe.io.atomic import atomic
+from asmpipe.errors import InputError
 from asmpipe.io.images import read_pixels, to_bytes
 from asmpipe.shapes.procrustes import shape_size
 from asmpipe.shapes.schemes import Scheme
 
 LINE, POINT = (86, 180, 233), (240, 228, 66)
+LONGEST_SIDE = 65_500
 SHIFT = 4  # OpenCV draws at sixteenths of a pixel
 
 
 def write_overlay(photo: Path, shapes: Sequence[Array], scheme: Scheme, output: Path) -> None:
     pixels = read_pixels(photo)
+    if max(pixels.shape) > LONGEST_SIDE:
+        raise InputError(f"a JPEG's side cannot be over {LONGEST_SIDE:,} pixels")
     pixels = pixels if pixels.dtype == np.uint8 else to_bytes(pixels)
     canvas = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels.copy()
     for shape in shapes:
         draw_shape(canvas, shape, scheme)
-    with atomic(output) as scratch:
-        Image.fromarray(canvas).save(scratch, "JPEG", quality=90, subsampling=0)
+    Image.fromarray(canvas).save(output, "JPEG", quality=90, subsampling=0)
 
 
 def draw_shape(canvas: Array, shape: Array, scheme: Scheme) -> None:

@@ -1,24 +1,40 @@
-"""The formats that `locate` writes. Each takes one photo's faces at a time."""
+"""The formats that `locate` writes. Each takes one image's faces at a time."""
 
+import csv
 import json
+import os
+import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from itertools import chain, repeat
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from typing import TextIO
 
 import numpy as np
 
-from asmpipe.cli.photos import Photo
+from asmpipe.cli.outputs import Outputs
+from asmpipe.cli.photos import FURTHER_FACE, InputImage
 from asmpipe.errors import InputError
-from asmpipe.io.atomic import atomic, write_text
 from asmpipe.io.formats.predictions import prediction_header, prediction_row
 from asmpipe.io.formats.pts import format_pts
-from asmpipe.io.formats.tables import csv_line
+from asmpipe.io.formats.tables import csv_line, unguarded
 from asmpipe.model import LocatedFace
 
-Write = Callable[[Photo, Sequence[LocatedFace]], None]
+JSON_FIELDS = ("points", "box", "score", "expected_errors")
+
+
+class Writer(ExitStack, ABC):
+    """Touches no file before the first `write`. The output is whole when its `with` block ends."""
+
+    @abstractmethod
+    def pending(self, images: Sequence[InputImage], resume: bool) -> list[InputImage]:
+        """The images to work on. Raises InputError if that would replace a file to be kept."""
+
+    @abstractmethod
+    def write(self, image: InputImage, faces: Sequence[LocatedFace]) -> None:
+        """Raises InputError for a fault that concerns this image alone."""
 
 
 def choose_format(output: Path | None, form: str | None) -> str:
@@ -30,74 +46,146 @@ def choose_format(output: Path | None, form: str | None) -> str:
         raise InputError(f"{output} is a folder: name a file, or add --format pts")
     form = form or (output.suffix.lower().removeprefix(".") if output else "csv")
     if form not in ("csv", "json"):
-        raise InputError(
-            f"{output}: name a .csv or .json file, or a folder with --format pts",
-        )
+        raise InputError(f"{output}: name a .csv or .json file, or a folder with --format pts")
     return form
 
 
-def open_writer(output: Path | None, form: str, size: int) -> AbstractContextManager[Write]:
+def make_writer(output: Path | None, form: str, size: int, outputs: Outputs) -> Writer:
     if output and form == "pts":
-        return _pts(output)
-    return _json(output) if form == "json" else _csv(output, size)
+        return PtsWriter(output, outputs)
+    return JsonWriter(output, outputs) if form == "json" else CsvWriter(output, outputs, size)
 
 
-def pts_path(folder: Path, photo: Photo, index: int = 0) -> Path:
-    return folder / f"{photo.stem}{f'.face{index + 1}' if index else ''}.pts"
+class StreamWriter(Writer):
+    """One text for all images: a head, their entries with a separator between, and a tail."""
 
+    head = separator = tail = ""
 
-@contextmanager
-def _stream(output: Path | None) -> Iterator[TextIO]:
-    if output is None or output.is_char_device() or output.is_fifo():
-        with output.open("w", encoding="utf-8") if output else nullcontext(sys.stdout) as stream:
-            yield stream
-    else:
-        with atomic(output) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            yield file
+    def __init__(self, output: Path | None, outputs: Outputs) -> None:
+        super().__init__()
+        self._output, self._outputs = output, outputs
+        self._file = output if output and (output.is_file() or not output.exists()) else None
+        self._stream: TextIO | None = None
+        self._continues = False
 
+    @abstractmethod
+    def entry(self, name: str, faces: Sequence[LocatedFace]) -> str: ...
 
-@contextmanager
-def _csv(output: Path | None, size: int) -> Iterator[Write]:
-    nobody = LocatedFace(np.full((size, 2), np.nan), (np.nan,) * 4, None, None)
-    with _stream(output) as stream:
-        stream.write(csv_line(prediction_header(size)))
-        yield lambda photo, faces: stream.writelines(
-            csv_line(prediction_row(photo.name, face.box, face.score, face.points))
-            for face in faces or [nobody]
-        )
+    @abstractmethod
+    def missing(self, images: Sequence[InputImage], earlier: TextIO) -> list[InputImage]:
+        """Those with no entry in an earlier output."""
 
-
-@contextmanager
-def _json(output: Path | None) -> Iterator[Write]:
-    separators = chain([""], repeat(","))
-    with _stream(output) as stream:
-
-        def write(photo: Photo, faces: Sequence[LocatedFace]) -> None:
-            described = [
-                {
-                    name: None if value is None else np.round(np.float64(value), 3).tolist()
-                    for name, value in vars(face).items()
-                }
-                for face in faces
-            ]
-            stream.write(
-                f"{next(separators)}\n{json.dumps({'image': photo.name, 'faces': described})}"
+    def pending(self, images: Sequence[InputImage], resume: bool) -> list[InputImage]:
+        if not self._file:
+            if resume:
+                raise InputError("--resume needs --output, with a file or a folder")
+            return list(images)
+        self._outputs.check(self._file)
+        if not (resume and self._file.exists() and self._file.stat().st_size):
+            return list(images)
+        if not self._outputs.is_current(self._file):
+            raise InputError(
+                f"cannot resume {self._file}: it was edited, or written for another folder, "
+                "model or options"
             )
+        self._continues = True
+        with self._file.open(encoding="utf-8", newline="") as earlier:
+            return self.missing(images, earlier)
 
-        stream.write("[")
-        yield write
-        stream.write("\n]\n")
+    def write(self, image: InputImage, faces: Sequence[LocatedFace]) -> None:
+        lead = self.separator if self._stream or self._continues else self.head
+        self._stream = self._stream or self.enter_context(self._opened())
+        self._stream.write(lead + self.entry(image.name, faces))
+
+    @contextmanager
+    def _opened(self) -> Iterator[TextIO]:
+        with self._outputs.replacing(self._file) if self._file else nullcontext() as scratch:
+            if scratch and self._file and self._continues:
+                shutil.copyfile(self._file, scratch)
+                os.truncate(scratch, scratch.stat().st_size - len(self.tail))
+            path = scratch or self._output  # a pipe or a device is written directly
+            opened = path and path.open("a", encoding="utf-8", newline="")
+            with opened or nullcontext(sys.stdout) as stream:
+                yield stream
+                stream.write(self.tail)
 
 
-@contextmanager
-def _pts(folder: Path) -> Iterator[Write]:
-    def write(photo: Photo, faces: Sequence[LocatedFace]) -> None:
-        for index, face in enumerate(faces):
-            write_text(pts_path(folder, photo, index), format_pts(face.points))
-        # An earlier run may have found more faces, which must not pass for this run's.
-        index = len(faces)
-        while (further := pts_path(folder, photo, index)).exists():
-            further.unlink()
-            index += 1
+class CsvWriter(StreamWriter):
+    def __init__(self, output: Path | None, outputs: Outputs, size: int) -> None:
+        super().__init__(output, outputs)
+        self.head = csv_line(prediction_header(size))
+        self._no_face = (np.full(4, np.nan), None, np.full((size, 2), np.nan))
 
-    yield write
+    def entry(self, name: str, faces: Sequence[LocatedFace]) -> str:
+        rows = [prediction_row(name, face.box, face.score, face.points) for face in faces]
+        return "".join(map(csv_line, rows or [prediction_row(name, *self._no_face)]))
+
+    def missing(self, images: Sequence[InputImage], earlier: TextIO) -> list[InputImage]:
+        next(earlier)
+        # Names are compared as they are written, which escapes any that is not valid Unicode.
+        done = {csv_line([unguarded(row[0])]) for row in csv.reader(earlier)}
+        return [image for image in images if csv_line([image.name]) not in done]
+
+
+class JsonWriter(StreamWriter):
+    """A list with an image a line."""
+
+    head, separator, tail = "[\n", ",\n", "\n]\n"
+
+    def entry(self, name: str, faces: Sequence[LocatedFace]) -> str:
+        described = [{key: _rounded(getattr(face, key)) for key in JSON_FIELDS} for face in faces]
+        return json.dumps({"image": name, "faces": described})
+
+    def missing(self, images: Sequence[InputImage], earlier: TextIO) -> list[InputImage]:
+        done = {json.loads(line.rstrip(",\n"))["image"] for line in earlier if line[0] == "{"}
+        return [image for image in images if image.name not in done]
+
+
+def _rounded(value: object) -> object:
+    return None if value is None else np.asarray(value, float).round(3).tolist()
+
+
+class PtsWriter(Writer):
+    """A file a face: NAME.pts, NAME.face2.pts and so on."""
+
+    def __init__(self, folder: Path, outputs: Outputs) -> None:
+        super().__init__()
+        self._folder, self._outputs = folder, outputs
+        self._further_faces = cache(_further_faces)
+
+    def pending(self, images: Sequence[InputImage], resume: bool) -> list[InputImage]:
+        todo = [i for i in images if not (resume and self._outputs.is_current(self._path(i, 0)))]
+        for image in todo:
+            for path in self._earlier(image):
+                self._outputs.check(path)
+        return todo
+
+    def write(self, image: InputImage, faces: Sequence[LocatedFace]) -> None:
+        shapes = {self._path(image, index): face.points for index, face in enumerate(faces)}
+        try:
+            # An earlier call may have found more faces, which must not pass for this one's.
+            for path in self._earlier(image):
+                if path not in shapes:
+                    self._outputs.remove(path)
+            # The first face's file comes last, since it marks the image as done.
+            for path in reversed(shapes):
+                with self._outputs.replacing(path) as scratch:
+                    scratch.write_text(format_pts(shapes[path]), encoding="utf-8", newline="")
+        except OSError as error:
+            raise InputError(f"{image.path}: cannot write {path} ({error.strerror})") from error
+
+    def _path(self, image: InputImage, index: int) -> Path:
+        return self._folder / f"{image.stem}{f'.face{index + 1}' if index else ''}.pts"
+
+    def _earlier(self, image: InputImage) -> list[Path]:
+        first = self._path(image, 0)
+        return [first, *self._further_faces(first.parent).get(first.stem, ())]
+
+
+def _further_faces(folder: Path) -> dict[str, list[Path]]:
+    """The folder's NAME.face2.pts and so on, by NAME."""
+    files: dict[str, list[Path]] = {}
+    with suppress(OSError):  # a folder that cannot be listed is named when it is written to
+        for path in folder.glob("*.face*.pts"):
+            files.setdefault(FURTHER_FACE.sub("", path.stem), []).append(path)
+    return files

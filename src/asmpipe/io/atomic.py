@@ -1,19 +1,34 @@
 """Files that are whole or absent."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a scratch name that becomes `path` only if the block succeeds."""
+    """Yield a scratch name whose content becomes that of `path` only if the block succeeds.
+
+    A file that is already there keeps its permissions, its owner and the links to it.
+    """
+    path = real_path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
+    # Shortened, because the file's own name may already be as long as a name can be.
+    scratch = path.with_name(f".{path.name[:40]}.{os.urandom(6).hex()}.part")
     try:
+        if old := path.stat() if os.path.lexists(path) else None:
+            scratch.touch(0o600)
+            with suppress(PermissionError):
+                os.chown(scratch, -1, old.st_gid)
+                os.chown(scratch, old.st_uid, -1)  # only root may
+            shutil.copystat(path, scratch)
         yield scratch
-        scratch.replace(path)
+        if old and old.st_nlink > 1:
+            shutil.copyfile(scratch, path)  # a rename would leave its other names the old content
+        else:
+            scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -21,3 +36,8 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def real_path(path: Path) -> Path:
+    """As `Path.resolve`, which raises RuntimeError for a link to itself before Python 3.13."""
+    return Path(os.path.realpath(path))

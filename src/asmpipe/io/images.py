@@ -14,7 +14,7 @@ from PIL import Image, ImageFile, ImageOps, TiffImagePlugin
 from pillow_heif import register_heif_opener
 
 from asmpipe.arrays import Array
-from asmpipe.errors import InputError
+from asmpipe.errors import InputError, cause_of
 
 Picture = str | os.PathLike[str] | Array | Image.Image
 
@@ -116,8 +116,7 @@ def _blamed_on(name: object) -> Iterator[None]:
             f"{name}: cannot read the image (damaged, or an unknown format)"
         ) from error
     except Exception as error:  # each decoder has its own kinds, and any may run out of memory
-        cause = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
-        raise InputError(f"{name}: cannot read the image ({cause})") from error
+        raise InputError(f"{name}: cannot read the image ({cause_of(error)})") from error
 
 
 @contextmanager

@@ -1,0 +1,58 @@
+"""Work on many items in threads, with the results in order, until a signal asks to stop."""
+
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@contextmanager
+def deferred_signals(received: list[int]) -> Iterator[None]:
+    """Note each Ctrl-C, SIGTERM or closed terminal in `received`, instead of stopping."""
+    numbers = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    usual = {
+        number: signal.signal(number, lambda sent, _: received.append(sent))
+        for number in numbers
+        if signal.getsignal(number) != signal.SIG_IGN  # as SIGHUP is under `nohup`
+    }
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+
+def in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, signals: list[int]
+) -> Iterator[tuple[Item, Future[Result]]]:
+    """Each item with its result. After a signal, only those whose work has begun.
+
+    Only a few results are ever ahead of the caller, so memory stays flat.
+    """
+    pool = ThreadPoolExecutor(threads)
+    ahead: deque[tuple[Item, Future[Result]]] = deque()
+    waiting = iter(items)
+    try:
+        while True:
+            if signals:
+                while ahead and ahead[-1][1].cancel():
+                    ahead.pop()
+            elif len(ahead) < 8 * threads and (item := next(waiting, None)) is not None:
+                ahead.append((item, pool.submit(work, item)))
+                continue
+            if not ahead:
+                return
+            yield ahead.popleft()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
