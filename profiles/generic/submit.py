@@ -9,7 +9,7 @@ import sys
 import uuid
 from pathlib import Path
 
-from schedulers import JOBS, scheduler
+from schedulers import JOBS, UNTOUCHED_MB, scheduler
 
 script = Path(sys.argv[1]).absolute()
 job = json.loads(re.findall(r"# properties = (.*)", script.read_text(encoding="utf-8"))[0])
@@ -18,14 +18,21 @@ command = scheduler().submit.format(
     name=name,
     threads=job["threads"],
     mb=job["resources"]["mem_mb"],
+    virtual_mb=job["resources"]["mem_mb"] + UNTOUCHED_MB,
     minutes=minutes,
     seconds=60 * minutes,
 )
 JOBS.mkdir(parents=True, exist_ok=True)
 ours, record = shlex.quote(str(script)), shlex.quote(str(JOBS.absolute() / name))
+# Unless told, BLAS and malloc reserve virtual memory for each of the node's cores.
 # Schedulers differ in whether they remember how a job ended, so the job notes that itself.
-wrapper = f"#!/bin/sh\nsh {ours} >{record}.log 2>&1 && touch {record}.success\n"
+wrapper = f"""#!/bin/sh
+export OMP_NUM_THREADS={job["threads"]} OPENBLAS_NUM_THREADS={job["threads"]} MALLOC_ARENA_MAX=2
+sh {ours} >{record}.log 2>&1 && touch {record}.success
+"""
 answer = subprocess.run(
     shlex.split(command), input=wrapper, stdout=subprocess.PIPE, encoding="utf-8", check=True
 )
-print(re.findall(r"\d+", answer.stdout)[0], name, sep=":")
+if not (number := re.search(scheduler().number, answer.stdout, re.MULTILINE)):
+    sys.exit(f"found no job number in the scheduler's answer: {answer.stdout}")
+print(number[1], name, sep=":")
