@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from made_up import face, model, train
-from scipy.ndimage import map_coordinates
+from methods.definitions import derivative_profile, histogram, label_profile, quadrants, window
 from sklearn.decomposition import PCA
 
 from asmpipe.features.face_crop import to_frame, to_level
@@ -22,7 +22,8 @@ def compare(trained, oracle, rtol=2e-3, atol=1e-3):
     grey, points, box = face(20)
     images = [ImageView(grey, box).feature(name, LEVEL) for name in trained.method.images]
     weights = subgroup(trained.weights, f"level{LEVEL}")
-    costs, rng = trained.method.costs(weights, images, LEVEL), np.random.default_rng(0)
+    costs = trained.predictor.level_costs(ImageView(grey, box), LEVEL)
+    rng = np.random.default_rng(0)
     steps = range(-REACH, REACH + 1)
     for spread in (0, 1, 1, 12, 0):
         at = to_level(to_frame(points, box), LEVEL) + rng.uniform(-spread, spread, (68, 2))
@@ -38,22 +39,15 @@ def compare(trained, oracle, rtol=2e-3, atol=1e-3):
 
 
 def chi_square(regions, mean):
-    counts = np.concatenate([np.bincount(region.ravel(), minlength=64) for region in regions])
+    counts = histogram(regions)
     used = counts + mean > 0
     return ((counts - mean)[used] ** 2 / (counts + mean)[used]).sum()
-
-
-def window(image, point, half):
-    x, y = np.rint(point).astype(int)
-    return image[..., y - half : y + half + 1, x - half : x + half + 1]
 
 
 def test_asm():
     def oracle(images, weights, candidates, normal):
         for point in candidates:
-            line = point + np.arange(-12, 13)[:, None] * normal
-            slopes = np.diff(map_coordinates(images[0].astype(float), line.T[::-1], order=1))
-            residual = slopes / (np.abs(slopes).sum() + 1e-3) - weights["mean"]
+            residual = derivative_profile(images[0], point, normal) - weights["mean"]
             yield residual @ weights["precision"] @ residual
 
     compare(model("asm"), lambda *arguments: list(oracle(*arguments)))
@@ -61,8 +55,8 @@ def test_asm():
 
 def test_lbp_profile():
     def oracle(images, weights, candidates, normal):
-        lines = np.rint(candidates[:, None] + np.arange(-12, 13)[:, None] * normal).astype(int)
-        return [chi_square([images[0][0][y, x]], weights["mean"]) for x, y in lines.swapaxes(1, 2)]
+        profiles = [label_profile(images[0][0], point, normal) for point in candidates]
+        return [chi_square([profile], weights["mean"]) for profile in profiles]
 
     compare(model("lbp-profile"), oracle)
 
@@ -70,9 +64,7 @@ def test_lbp_profile():
 @pytest.mark.parametrize("name", ["lbp-square", "lbp-divided", "elbp"])
 def test_square_histograms(name):
     def regions(square):
-        halves = slice(0, 12), slice(12, 25)
-        quadrants = [square[:, rows, columns] for rows in halves for columns in halves]
-        return [square] if name == "lbp-square" else quadrants
+        return [square] if name == "lbp-square" else quadrants(square)
 
     def oracle(images, weights, candidates, _):
         assert weights["mean"].sum() == pytest.approx(25 * 25 * (6 if name == "elbp" else 1))
@@ -115,7 +107,7 @@ def test_mlp_asm():
 
 @pytest.mark.parametrize("off", [None, "sobel", "canny", "svm"])
 def test_asm_svm_and_each_of_its_switches(off):
-    trained = train("asm-svm", {off: False}) if off else model("asm-svm")
+    trained = train("asm-svm", {off: False, "c": 3.0}) if off else model("asm-svm")
     gates = set()
 
     def oracle(images, weights, candidates, _):
@@ -125,7 +117,7 @@ def test_asm_svm_and_each_of_its_switches(off):
             profiles = sigmoid_profiles(images[0], candidates, trained)
         f2 = distances(profiles, weights)
         if off != "canny":
-            f2 *= [2 - window(images[1], p, 0).item() for p in candidates]
+            f2 *= [trained.settings["c"] - window(images[1], p, 0).item() for p in candidates]
         if off == "svm":
             return f2
         accepted = profiles @ weights["svm_normal"][0] + weights["svm_bias"] > 0

@@ -10,7 +10,7 @@ from asmpipe.arrays import Array
 from asmpipe.features.view import PYRAMID
 from asmpipe.jit import kernel
 from asmpipe.methods.active.candidates import Costs
-from asmpipe.methods.active.method import ActiveShapeMethod, Examples, ShapeSettings
+from asmpipe.methods.active.method import ActiveShapeMethod, ShapeSettings, TrainingFaces
 from asmpipe.methods.base import Between, Weights
 
 
@@ -24,12 +24,12 @@ class Asm(ActiveShapeMethod):
     Settings = Settings
     images = (PYRAMID,)
 
-    def learn(self, examples: Examples, rng: np.random.Generator) -> Weights:
+    def learn(self, faces: TrainingFaces, rng: np.random.Generator) -> Weights:
         half = self.settings.half_length
-        slopes = np.array([derivatives(e.images[0], e.points, e.normals, half) for e in examples])
-        profiles = slopes / (np.abs(slopes).sum(axis=2, keepdims=True) + FLAT)
+        gradients = np.array([derivatives(f.images[0], f.points, f.normals, half) for f in faces])
+        profiles = gradients / (np.abs(gradients).sum(axis=2, keepdims=True) + FLAT)
         means, precisions = [], []
-        for landmark, visible in enumerate(examples.visible.T):
+        for landmark, visible in enumerate(faces.visible.T):
             seen = profiles[visible, landmark].astype(float)
             covariance = np.cov(seen.T, bias=True)
             ridge = self.settings.ridge * covariance.diagonal().mean() + 1e-9
@@ -52,7 +52,7 @@ FLAT = np.float32(1e-3)  # keeps a flat profile's normalisation finite
 @kernel
 def derivatives(grey: Array, points: Array, normals: Array, half: int) -> Array:
     """(n, 2 × half) differences between bilinear samples, a pixel apart along each normal."""
-    slopes = np.empty((len(points), 2 * half), np.float32)
+    gradients = np.empty((len(points), 2 * half), np.float32)
     last = len(grey) - 1.001
     for i in range(len(points)):
         previous = 0.0
@@ -66,20 +66,20 @@ def derivatives(grey: Array, points: Array, normals: Array, half: int) -> Array:
             lower += (x - left) * (grey[bottom, right] - lower)
             value = upper + (y - top) * (lower - upper)
             if k:
-                slopes[i, k - 1] = value - previous
+                gradients[i, k - 1] = value - previous
             previous = value
-    return slopes
+    return gradients
 
 
 @kernel
-def mahalanobis(slopes: Array, mean: Array, precision: Array) -> Array:
-    """The distance from the mean of each stretch of `slopes`, divided by its absolute sum."""
+def mahalanobis(gradients: Array, mean: Array, precision: Array) -> Array:
+    """The distance from the mean of each stretch of `gradients`, divided by its absolute sum."""
     length = mean.shape[1]
-    costs = np.empty((len(slopes), slopes.shape[1] - length + 1), np.float32)
+    costs = np.empty((len(gradients), gradients.shape[1] - length + 1), np.float32)
     residual = np.empty(length, np.float32)
-    for i in range(len(slopes)):
+    for i in range(len(gradients)):
         for k in range(costs.shape[1]):
-            stretch, total = slopes[i, k:], FLAT
+            stretch, total = gradients[i, k:], FLAT
             for a in range(length):
                 total += abs(stretch[a])
             for a in range(length):

@@ -9,7 +9,7 @@ import numpy as np
 from asmpipe.arrays import Array
 from asmpipe.methods.active.candidates import Costs
 from asmpipe.methods.active.gaussian import learn_gaussian, mahalanobis
-from asmpipe.methods.active.method import Examples
+from asmpipe.methods.active.method import TrainingFaces
 from asmpipe.methods.active.window_method import WindowMethod, WindowSettings, stacked
 from asmpipe.methods.base import Between, Weights
 
@@ -22,8 +22,8 @@ class Settings(WindowSettings):
 class Asm2d(WindowMethod):
     Settings = Settings
 
-    def learn(self, examples: Examples, rng: np.random.Generator) -> Weights:
-        landmarks = self.profiles(examples, rng, with_negatives=False)
+    def learn(self, faces: TrainingFaces, rng: np.random.Generator) -> Weights:
+        landmarks = self.profiles(faces, rng, with_negatives=False)
         return stacked([learn_gaussian(each[:, 0], self.settings.rank) for each in landmarks])
 
     def costs(self, weights: Weights, images: Sequence[Array], level: int) -> Costs:

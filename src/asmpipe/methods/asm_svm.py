@@ -12,7 +12,7 @@ import numpy as np
 from asmpipe.arrays import Array
 from asmpipe.methods.active.candidates import Costs
 from asmpipe.methods.active.gaussian import learn_gaussian, mahalanobis
-from asmpipe.methods.active.method import Examples
+from asmpipe.methods.active.method import TrainingFaces
 from asmpipe.methods.active.window_method import ClassifierSettings, WindowMethod, labelled, stacked
 from asmpipe.methods.active.windows import Windows
 from asmpipe.methods.base import Between, Weights
@@ -25,7 +25,7 @@ class Settings(ClassifierSettings):
     svm: bool  # 3.3: only candidates that a linear SVM accepts
     shrink_descriptor: bool  # 3.4: halve the profile's side at each finer level
     rank: Annotated[int, Between(0, 100)]  # of the covariance
-    c: Annotated[float, Between(1, 100)]
+    c: Annotated[float, Between(1, 100)]  # of eq. 6
     svm_c: Annotated[float, Between(1e-6, 1e3)]  # the SVM's cost of a margin error
 
 
@@ -46,14 +46,15 @@ class AsmSvm(WindowMethod):
             return Windows(image.astype(np.float32), side, normalise=True)
         return super().windows(image, side)
 
-    def learn(self, examples: Examples, rng: np.random.Generator) -> Weights:
+    def learn(self, faces: TrainingFaces, rng: np.random.Generator) -> Weights:
         landmarks = []
-        for profiles in self.profiles(examples, rng, with_negatives=self.settings.svm):
+        for profiles in self.profiles(faces, rng, with_negatives=self.settings.svm):
             gate = self._gate(*labelled(profiles)) if self.settings.svm else {}
             landmarks.append(learn_gaussian(profiles[:, 0], self.settings.rank) | gate)
         return stacked(landmarks)
 
     def _gate(self, samples: Array, on: Array) -> dict[str, Array]:
+        """The SVM's plane, in the units of a raw profile."""
         from sklearn.svm import LinearSVC
 
         mean, spread = samples.mean(axis=0), samples.std() + 1e-9

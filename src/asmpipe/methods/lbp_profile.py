@@ -6,16 +6,16 @@ from asmpipe.arrays import Array
 from asmpipe.methods.active.candidates import Costs
 from asmpipe.methods.active.histogram_method import HistogramMethod
 from asmpipe.methods.active.histograms import profile_costs, profile_histograms
-from asmpipe.methods.active.method import Example
+from asmpipe.methods.active.method import TrainingFace
 from asmpipe.methods.base import Weights
 
 
 class LbpProfile(HistogramMethod):
     images = ("lbp",)
 
-    def histograms(self, example: Example) -> Array:
-        labels, half = example.images[0][0], self.settings.half_length
-        return profile_histograms(labels, example.points, example.normals, half)
+    def histograms(self, face: TrainingFace) -> Array:
+        labels, half = face.images[0][0], self.settings.half_length
+        return profile_histograms(labels, face.points, face.normals, half)
 
     def costs(self, weights: Weights, images: Sequence[Array], level: int) -> Costs:
         labels, half, means = images[0][0], self.settings.half_length, weights["mean"]

@@ -10,7 +10,7 @@ import numpy as np
 from asmpipe.arrays import Array
 from asmpipe.jit import kernel
 from asmpipe.methods.active.candidates import Costs
-from asmpipe.methods.active.method import Examples
+from asmpipe.methods.active.method import TrainingFaces
 from asmpipe.methods.active.window_method import ClassifierSettings, WindowMethod, labelled, stacked
 from asmpipe.methods.base import Between, Weights
 
@@ -25,8 +25,8 @@ class Settings(ClassifierSettings):
 class MlpAsm(WindowMethod):
     Settings = Settings
 
-    def learn(self, examples: Examples, rng: np.random.Generator) -> Weights:
-        landmarks = self.profiles(examples, rng, with_negatives=True)
+    def learn(self, faces: TrainingFaces, rng: np.random.Generator) -> Weights:
+        landmarks = self.profiles(faces, rng, with_negatives=True)
         return stacked([self._perceptron(*labelled(each), rng) for each in landmarks])
 
     def _perceptron(self, samples: Array, on: Array, rng: np.random.Generator) -> dict[str, Array]:

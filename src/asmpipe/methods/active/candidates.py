@@ -70,7 +70,8 @@ class PixelCosts:
     ) -> None:
         self._score, self._square = score, square
         self._low, self._high = margin, side - 1 - margin
-        # A pixel's slot wraps around, and its tag says which pixel the slot now holds.
+        # Each landmark has a square of slots, which pixels MEMO_SIDE apart share. A slot's tag
+        # says whose cost it holds now.
         self._tags = np.zeros(size * MEMO_SIDE**2, np.int32)
         self._memo = np.empty(size * MEMO_SIDE**2, np.float32)
         self._everyone = np.ones(size, np.bool_)

@@ -13,12 +13,17 @@ from asmpipe.methods.base import Weights
 
 
 def learn_gaussian(profiles: Array, rank: int) -> dict[str, Array]:
-    """From (N, D) profiles. Row 0 of the filters and biases gives |g − ḡ|² − g · g."""
+    """From (N, D) profiles, the linear maps of a profile g that its distance needs.
+
+    Row 0 of the filters and biases, added to g · g, gives |g − ḡ|². Each further row gives g − ḡ
+    along a leading direction, scaled so that subtracting its square allows for that direction's
+    larger variance. What remains is divided by the shared variance.
+    """
     mean = profiles.mean(axis=0)
     variances, directions = np.linalg.eigh(np.cov(profiles.T, bias=True))
     rank = min(rank, len(mean) - 1)
     variances, directions = variances[::-1], directions.T[::-1]
-    # With fewer images than the rank nothing is left over, and the floor stands in for it.
+    # With fewer images than the rank the other directions have no variance, so it has a floor.
     rest = max(variances[rank:].mean(), 0.01 * variances.mean(), 1e-9)
     discounts = np.sqrt(1 - rest / np.maximum(variances[:rank], rest))
     filters = directions[:rank] * discounts[:, None]

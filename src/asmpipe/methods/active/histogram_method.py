@@ -10,7 +10,12 @@ import numpy as np
 from asmpipe.arrays import Array
 from asmpipe.methods.active.candidates import Costs, PixelCosts, pixel_queries
 from asmpipe.methods.active.histograms import square_costs, square_histograms
-from asmpipe.methods.active.method import ActiveShapeMethod, Example, Examples, ShapeSettings
+from asmpipe.methods.active.method import (
+    ActiveShapeMethod,
+    ShapeSettings,
+    TrainingFace,
+    TrainingFaces,
+)
 from asmpipe.methods.base import Between, Weights
 
 
@@ -23,12 +28,12 @@ class HistogramMethod(ActiveShapeMethod):
     Settings = Settings
 
     @abstractmethod
-    def histograms(self, example: Example) -> Array:
+    def histograms(self, face: TrainingFace) -> Array:
         """(n, bins) counts at the landmarks."""
 
-    def learn(self, examples: Examples, rng: np.random.Generator) -> Weights:
-        total = sum(self.histograms(example) * example.visible[:, None] for example in examples)
-        return {"mean": (total / examples.visible.sum(axis=0)[:, None]).astype(np.float32)}
+    def learn(self, faces: TrainingFaces, rng: np.random.Generator) -> Weights:
+        total = sum(self.histograms(face) * face.visible[:, None] for face in faces)
+        return {"mean": (total / faces.visible.sum(axis=0)[:, None]).astype(np.float32)}
 
 
 class SquareHistogramMethod(HistogramMethod):
@@ -36,9 +41,9 @@ class SquareHistogramMethod(HistogramMethod):
 
     regions: ClassVar[int]
 
-    def histograms(self, example: Example) -> Array:
-        planes, half = example.images[0], self.settings.half_length
-        queries = pixel_queries(example.points, planes.shape[-1], half)
+    def histograms(self, face: TrainingFace) -> Array:
+        planes, half = face.images[0], self.settings.half_length
+        queries = pixel_queries(face.points, planes.shape[-1], half)
         return square_histograms(planes, queries, half, self.regions)
 
     def costs(self, weights: Weights, images: Sequence[Array], level: int) -> Costs:

@@ -22,6 +22,7 @@ def chi_square(counts: Array, mean: Array) -> np.float32:
 
 @kernel
 def _sample_normal(labels: Array, point: Array, normal: Array, line: Array) -> None:
+    """Fill `line` with the nearest labels, a pixel apart. Labels cannot be interpolated."""
     half, last = len(line) // 2, len(labels) - 1
     for k in range(len(line)):
         x = min(max(int(np.rint(point[0] + (k - half) * normal[0])), 0), last)
@@ -43,7 +44,7 @@ def profile_histograms(labels: Array, points: Array, normals: Array, half: int) 
 def profile_costs(
     labels: Array, points: Array, normals: Array, half: int, reach: int, means: Array
 ) -> Array:
-    """χ² of each stretch of 2 × half + 1 labels. A step changes two bins, so only two terms."""
+    """χ² at each candidate. A step along the normal changes two bins, so two terms are updated."""
     costs = np.empty((len(points), 2 * reach + 1), np.float32)
     counts, line = np.empty(BINS, np.int32), np.empty(2 * (half + reach) + 1, np.uint8)
     for i in range(len(points)):

@@ -31,7 +31,7 @@ class ShapeSettings:
 
 
 @dataclass(frozen=True)
-class Example:
+class TrainingFace:
     """One training face at one level. A hidden point has a likely position but is not `visible`."""
 
     images: Sequence[Array]
@@ -41,11 +41,11 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Examples:
+class TrainingFaces:
     """The training faces at one level, read one at a time so that memory stays flat."""
 
     views: Sequence[View]
-    shapes: Array  # in the frame. Any past the last view are the views' mirror images, in order
+    shapes: Array  # in the face crop: one for each view, then any for their mirror images
     visible: Array
     neighbours: Array
     features: Sequence[str]
@@ -54,7 +54,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.shapes)
 
-    def __iter__(self) -> Iterator[Example]:
+    def __iter__(self) -> Iterator[TrainingFace]:
         for index, shape in enumerate(self.shapes):
             if index < len(self.views):
                 images = [self.views[index].feature(name, self.level) for name in self.features]
@@ -63,7 +63,7 @@ class Examples:
                 images = [compute_feature(name, grey[:, ::-1].copy()) for name in self.features]
             points = to_level(shape, self.level)
             normals = contour_normals(points, self.neighbours)
-            yield Example(images, points, normals, self.visible[index])
+            yield TrainingFace(images, points, normals, self.visible[index])
 
 
 class ActiveShapeMethod(Method):
@@ -76,7 +76,7 @@ class ActiveShapeMethod(Method):
         """The names of the feature images that `learn` and `costs` get."""
 
     @abstractmethod
-    def learn(self, examples: Examples, rng: np.random.Generator) -> Weights:
+    def learn(self, faces: TrainingFaces, rng: np.random.Generator) -> Weights:
         """The appearance of each landmark at one level."""
 
     @abstractmethod
@@ -102,8 +102,8 @@ class ActiveShapeMethod(Method):
         weights = ShapeModel.learn(shapes, self.settings.variance).arrays()
         weights["starts"] = _start_shapes(shapes, self.settings.poses, seed)
         for level in range(self.settings.levels):
-            examples = Examples(views, shapes, visible, scheme.neighbours(), self.images, level)
-            learned = self.learn(examples, np.random.default_rng([seed, level]))
+            faces = TrainingFaces(views, shapes, visible, scheme.neighbours(), self.images, level)
+            learned = self.learn(faces, np.random.default_rng([seed, level]))
             weights |= grouped(f"level{level}", learned)
         return weights
 

@@ -31,7 +31,7 @@ class Search:
 
 @dataclass(frozen=True)
 class ShapeSearch:
-    """The predictor of an Active Shape Model. `starts` are in the frame, the mean one first."""
+    """The predictor of an Active Shape Model. `starts` are in the face crop, the mean one first."""
 
     shape_model: ShapeModel
     starts: Array

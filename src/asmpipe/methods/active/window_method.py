@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.methods.active.method import ActiveShapeMethod, Examples, ShapeSettings
+from asmpipe.methods.active.method import ActiveShapeMethod, ShapeSettings, TrainingFaces
 from asmpipe.methods.active.windows import Windows
 from asmpipe.methods.base import Between
 
@@ -42,23 +42,23 @@ class WindowMethod(ActiveShapeMethod):
         return Windows(gradient / (gradient + self.settings.sigmoid_q), side, normalise=False)
 
     def profiles(
-        self, examples: Examples, rng: np.random.Generator, with_negatives: bool
+        self, faces: TrainingFaces, rng: np.random.Generator, with_negatives: bool
     ) -> Iterator[Array]:
         """For each landmark, (images, 1 + m, side²): its own profile, then m from around it."""
-        settings, side = self.settings, self.side(examples.level)
-        others = math.ceil(settings.negatives / len(examples)) if with_negatives else 0
-        size = examples.visible.shape[1]
-        stored = np.empty((size, len(examples), 1 + others, side**2), np.float16)
-        for index, example in enumerate(examples):
+        settings, side = self.settings, self.side(faces.level)
+        others = math.ceil(settings.negatives / len(faces)) if with_negatives else 0
+        size = faces.visible.shape[1]
+        stored = np.empty((size, len(faces), 1 + others, side**2), np.float16)
+        for index, face in enumerate(faces):
             offsets = np.zeros((size, 1 + others, 2))
             if others:
                 low, high = sorted((settings.nearest_negative, settings.furthest_negative))
                 radii = rng.uniform(low, high, (size, others, 1))
                 angles = rng.uniform(0, 2 * np.pi, (size, others))
                 offsets[:, 1:] = radii * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
-            windows = self.windows(example.images[0], side)
-            stored[:, index] = windows.at(example.points[:, None] + offsets)
-        for profiles, visible in zip(stored, examples.visible.T, strict=True):
+            windows = self.windows(face.images[0], side)
+            stored[:, index] = windows.at(face.points[:, None] + offsets)
+        for profiles, visible in zip(stored, faces.visible.T, strict=True):
             yield profiles[visible].astype(float)
 
 

@@ -46,7 +46,10 @@ class Windows:
 def _respond(
     image: Array, queries: Array, filters: Array, biases: Array, side: int, normalise: bool
 ) -> tuple[Array, Array]:
-    """Queries come down columns. In a strip of a column's rows, each window is one flat slice."""
+    """Successive queries usually run down one column of the image.
+
+    That column's rows are copied once into `strip`, where each window is a contiguous slice.
+    """
     count, length, half = filters.shape[1], side * side, side // 2
     responses = np.empty((len(queries), count), np.float32)
     energies = np.empty(len(queries), np.float32)

@@ -3,7 +3,7 @@ import pytest
 from scipy import ndimage
 from skimage.feature import local_binary_pattern
 
-from asmpipe.features import canny, elbp, gradient, sobel
+from asmpipe.features import canny, elbp, gradient, lbp, sobel
 from asmpipe.features.lbp import LABELS, circular_lbp, lbp_3x3, uniform_lbp
 
 
@@ -31,6 +31,19 @@ def test_uniform_labels_group_the_pixels_as_scikit_image_does(image, radius):
     theirs = inside(local_binary_pattern(smooth, 8, radius, "nri_uniform"), 3)[same_code]
     assert same_code.mean() > 0.99
     assert len(set(zip(ours, theirs, strict=True))) == len(set(ours)) == len(set(theirs)) == LABELS
+
+
+def test_the_lbp_feature_is_uniform_lbp_at_radius_2(image):
+    (ours,), theirs = lbp.compute(image), local_binary_pattern(image, 8, 2, "nri_uniform")
+    pairs = np.zeros((LABELS, LABELS))
+    np.add.at(pairs, (inside(ours, 2), inside(theirs, 2).astype(int)), 1)
+    assert pairs.max(axis=0).sum() / pairs.sum() > 0.999
+
+
+@pytest.mark.parametrize("feature", [lbp, gradient])
+def test_the_edge_repeats_beyond_the_image(image, feature):
+    padded = feature.compute(np.pad(image, 5, mode="edge"))
+    np.testing.assert_array_equal(feature.compute(image), padded[..., 5:-5, 5:-5])
 
 
 def test_the_3x3_operator_follows_equation_3(image):
@@ -62,8 +75,8 @@ def test_a_flat_image_has_every_bit_set():
 
 
 def test_elbp_holds_three_radii_of_the_image_and_of_its_gradient(image):
-    slopes = [ndimage.sobel(image.astype(float), axis, mode="nearest") for axis in (0, 1)]
-    magnitude = np.rint(np.hypot(*slopes)).astype(np.int16)
+    gradients = [ndimage.sobel(image.astype(float), axis, mode="nearest") for axis in (0, 1)]
+    magnitude = np.rint(np.hypot(*gradients)).astype(np.int16)
     expected = [uniform_lbp(each, radius) for each in (image, magnitude) for radius in (1, 2, 3)]
     assert np.mean(elbp.compute(image) != expected) < 0.001
 
@@ -76,3 +89,22 @@ def test_gradient_features_of_known_images():
     edges = canny.compute(faint_step)
     assert (edges[:, 9:11].sum(axis=1) == 1).all()
     assert edges.sum() == 20
+
+
+def test_the_gradient_is_that_of_central_differences_and_saturates(image):
+    dy, dx = 2 * np.array(np.gradient(image.astype(float)))
+    expected = inside(np.minimum(dx**2 + dy**2, 65535), 1)
+    assert expected.max() == 65535
+    np.testing.assert_array_equal(inside(gradient.compute(image), 1), expected)
+
+
+@pytest.mark.parametrize(
+    ("contrast", "joined", "found"),
+    [(50, False, False), (66, False, True), (15, True, False), (25, True, True)],
+)
+def test_canny_keeps_strong_edges_and_weak_ones_that_join_them(contrast, joined, found):
+    """Equalisation leaves a ramp alone. A blurred step's magnitude is 2.6 times its height."""
+    ramp = np.tile(np.arange(256, dtype=np.uint8), (2000, 1))
+    heights = np.interp(np.arange(150), [0, 75], [90 if joined else contrast, contrast])
+    ramp[30:40, :150] += heights.astype(np.uint8)
+    assert canny.compute(ramp)[28:32, 100:120].any(axis=0).all() == found
