@@ -80,7 +80,7 @@ def run(
         _say(f"passed over {listing.passed_over}")
     if done := len(listing.images) - len(images):
         _say(f"resuming: {done} of {len(listing.images)} images were done")
-    return _write_all(locate, images, writer, cores or usable_cores(), to_file=bool(output))
+    return _write_all(locate, images, writer, cores or usable_cores())
 
 
 def _write_all(
@@ -88,9 +88,9 @@ def _write_all(
     images: Sequence[InputImage],
     writer: Writer,
     threads: int,
-    to_file: bool,
 ) -> int:
     """Returns the exit status."""
+    to_file = writer.writes_files
     on_compile(cache(lambda: _say("compiling for this machine, which only the first call does")))
     if len(images) > 1:
         cv2.setNumThreads(1)

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from asmpipe.errors import InputError
-from asmpipe.io.atomic import atomic, real_path
+from asmpipe.io.atomic import atomic, link_target
 
 RECORD = ".asmpipe-written"
 
@@ -49,7 +49,7 @@ class Outputs:
         with atomic(path) as scratch:
             yield scratch
             self.check(path)
-            path = real_path(path)
+            path = link_target(path)
             checksum, record = _checksum(path.name, scratch), self._record(path.parent)
             if record.get(checksum) != self._options:
                 record[checksum] = self._options
@@ -61,7 +61,7 @@ class Outputs:
         path.unlink(missing_ok=True)
 
     def _written_with(self, path: Path) -> str | None:
-        path = real_path(path)
+        path = link_target(path)
         return self._record(path.parent).get(_checksum(path.name, path))
 
 

@@ -28,6 +28,8 @@ JSON_FIELDS = ("points", "box", "score", "expected_errors")
 class Writer(ExitStack, ABC):
     """Touches no file before the first `write`. The output is whole when its `with` block ends."""
 
+    writes_files = True  # and not to the terminal, a pipe or a device
+
     @abstractmethod
     def pending(self, images: Sequence[InputImage], resume: bool) -> list[InputImage]:
         """The images to work on. Raises InputError if that would replace a file to be kept."""
@@ -65,6 +67,7 @@ class StreamWriter(Writer):
         super().__init__()
         self._output, self._outputs = output, outputs
         self._file = output if output and (output.is_file() or not output.exists()) else None
+        self.writes_files = self._file is not None
         self._stream: TextIO | None = None
         self._continues = False
 

@@ -13,7 +13,7 @@ def atomic(path: Path) -> Iterator[Path]:
 
     A file that is already there keeps its permissions, its owner and the links to it.
     """
-    path = real_path(path)
+    path = link_target(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     # Shortened, because the file's own name may already be as long as a name can be.
     scratch = path.with_name(f".{path.name[:40]}.{os.urandom(6).hex()}.part")
@@ -36,6 +36,11 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def link_target(path: Path) -> Path:
+    """The file that `path` links to, or else `path`. It is quicker than `real_path`."""
+    return real_path(path) if path.is_symlink() else path
 
 
 def real_path(path: Path) -> Path:
