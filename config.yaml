@@ -59,6 +59,8 @@ datasets:
   #   scheme: scheme.yaml # ibug68, xm2vts68, imm58, infer or a file; by default found from the points
   #   subject_pattern: '^([a-z]+)_' # its first group is the subject in a file's name
   #   subject_column: person # or the CSV column that names the subject
+  #   y_axis: up # y counts from the image's bottom; by default down
+  #   exif: ignored # the points ignore the photos' EXIF rotation; by default applied
   #   split: [65, 15, 20] # shares of train, evaluation and test
   #   darkened: my_faces_dark # annotated images in bad light; by default simulated
   #   model: results/imm/models/cascade.h5 # train nothing, and score this model on every face

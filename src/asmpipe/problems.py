@@ -1,32 +1,43 @@
 """Gathering what is wrong with the input, so that users fix it all in one go."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from asmpipe.errors import InputError
 
 NAMES_SHOWN = 20
+FATAL = math.inf
 
 
 class Problems:
+    """Each problem has a cost: how many faces must be left out for it, or FATAL."""
+
     def __init__(self) -> None:
         self.messages: list[str] = []
+        self.cost = 0.0
+        self.notes: list[str] = []  # sentences on what was skipped, inferred or assumed
 
-    def add(self, message: str) -> None:
+    def add(self, message: str, cost: float = FATAL) -> None:
         self.messages.extend(message.splitlines())
+        self.cost += cost
 
-    def add_all(self, cause: str, names: Iterable[object]) -> None:
+    def add_all(self, cause: str, names: Iterable[object], each: float = FATAL) -> None:
         """One line for a cause that may hold for thousands of files, if it holds for any."""
         if names := list(names):
-            self.add(f"{cause} ({len(names)}): {listed(names)}")
+            self.add(f"{cause} ({len(names)}): {listed(names)}", each * len(names))
+
+    def note_all(self, what: str, names: Iterable[object]) -> None:
+        if names := list(names):
+            self.notes.append(f"{what} ({len(names)}): {listed(names)}.")
 
     @contextmanager
-    def collect(self) -> Iterator[None]:
+    def collect(self, cost: float = FATAL) -> Iterator[None]:
         """Keep the block's InputError for later."""
         try:
             yield
         except InputError as error:
-            self.add(str(error))
+            self.add(str(error), cost)
 
     def raise_any(self, subject: str = "") -> None:
         """With a `subject`, the lines get a heading that names it."""

@@ -7,8 +7,8 @@ from PIL import Image
 from scipy.ndimage import map_coordinates
 from scipy.spatial import procrustes
 
-from asmpipe.datasets.demo.canvas import ORIGIN, Canvas, Patch, oval
 from asmpipe.datasets.demo.dataset import demo_subjects, write_subjects
+from asmpipe.datasets.demo.relief import ORIGIN, Patch, Relief, oval
 from asmpipe.datasets.demo.render import render_face
 from asmpipe.datasets.kinds.lausanne import CLIENTS, EVALUATION_IMPOSTORS, TEST_IMPOSTORS
 from asmpipe.errors import InputError
@@ -130,9 +130,9 @@ def test_a_patch_has_its_outlines_area_and_centre():
 
 
 def test_a_wall_casts_a_shadow_as_long_as_the_lamps_angle_says():
-    canvas = Canvas((200, 200, 200))
-    canvas.backdrop[:] = 0
-    canvas.height[:, 300:360] = 60
-    row = canvas.lit([(-60, 1.0)], ambient=0)[288, :, 0]
+    relief = Relief((200, 200, 200))
+    relief.backdrop[:] = 0
+    relief.height[:, 300:360] = 60
+    row = relief.lit([(-60, 1.0)], ambient=0)[288, :, 0]
     assert row[100] == pytest.approx(200 * np.cos(np.radians(60)), abs=1)
     assert (row[360:] < 50).sum() == pytest.approx(60 * np.tan(np.radians(60)), abs=12)

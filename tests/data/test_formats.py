@@ -1,8 +1,11 @@
 import codecs
 import csv
 import re
+import subprocess
+import sys
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from data.sketches import SIDE, asf_text, csv_text, xml_text
@@ -79,8 +82,8 @@ def as_saved(clean, separator, random):
             saved = saved.replace(".", ",")
         if sometimes():
             saved = "Landmarks of study 12, second pass\n\n" + saved
-    if sometimes():
-        saved = saved.upper().replace("<?XML VERSION", "<?xml version")
+        if sometimes():
+            saved = saved.upper()
     if sometimes():
         saved = saved.replace("\n", " \n\n")
     if sometimes():
@@ -155,7 +158,7 @@ def test_pts_is_one_based_and_keeps_hidden_points(tmp_path):
         ("pts", "n_points: 3\n{\n1 2\n3 4\n}", "says 3 points, but 2 follow"),
         ("pts", "1 2\nnan 4\n", "line 2: 'nan' is not a coordinate"),
         ("pts", "1 2 3\n", "line 1: expected x and y"),
-        ("pts", "1O 2\n3 4\n", "line 1: '1O' is not a number"),
+        ("pts", "1O 2\n3 4\n", "line 1: '1O' is not a coordinate"),
         ("asf", "2\n0 0 .1 .1 0 0 1\n0 0 .2 .2 0 0 1\n", "not numbered 0 to 1"),
         ("csv", "image;x0;y0;x1;y1\na;1,234;5;6;7\n", "line 2: '1,234' may have a decimal mark"),
         ("csv", "image,x0,y0,x1,y1\na,1,5,2,5,3,5,4,5\n", "line 2: the header has 5 cells"),
@@ -163,12 +166,24 @@ def test_pts_is_one_based_and_keeps_hidden_points(tmp_path):
         ("csv", "image,x0,y0,x1,y1,x2\n", "x2 has no y"),
         ("csv", "image,x0,y0,x1,y1,x01\n", "x01 twice"),
         ("csv", "one,two,x0,y0,x1,y1\n", "which column names the images"),
-        ("csv", "image,x0,y0,x1,y1\nJos\udce9,1,2,3,4\n", "line 2: not UTF-8"),
+        ("csv", "image,x0,y0,x1,y1\na,1,2,3,4\n\nb,1,2\n", "line 4: the header has 5 cells"),
+        (
+            "csv",
+            'image,x0,y0,x1,y1\n"a\nb",1,2,3,4\nc,"1,234.5",2.5,3,4',
+            "line 4: '1,234.5' is not",
+        ),
+        ("csv", "image;x0;y0;x1;y1\na;1.234;5;6;7\n", "line 2: '1.234' may have a decimal mark"),
+        ("csv", "image,x0,y0,x1,y1\na,True,2,3,4\n", "line 2: 'True' is not a coordinate"),
+        ("csv", "image,x0,y0,x1,y1\n\udc81,1,2,3,4\n", "not text in UTF-8"),
         ("boxes", "image,x,y,width,height\na,1,2,0,4\n", "line 2: a box needs a positive"),
         ("boxes", "image,left,top,right,bottom\n", "no header with the columns"),
         ("eyes", "1 2 3 4\n5 6 7 8\n", "line 1: expected an image's name"),
-        ("xml", "<!DOCTYPE d [<!ENTITY a 'b'>]><dataset/>", "line 1: XML entities"),
-        ("xml", "<dataset><images>\n<image file='a'><box/></image></images></dataset>", "line 2"),
+        ("xml", "<!DOCTYPE d [<!ENTITY a 'b'>]><dataset/>", "XML entities"),
+        (
+            "xml",
+            "<dataset><images>\n<image file='a'><box><part/></box></image></images></dataset>",
+            "box 1",
+        ),
     ],
 )
 def test_a_fault_is_named_with_its_line(name, content, message, tmp_path):
@@ -189,8 +204,11 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     [
         "name,tag,x00,y00,x01,y01,x02,y02\na,0,1234.5,2,0,0,5,6",
         "x2,x1,x0,y2,y1,y0,File Name\n5,,1234.5,6,,2,a",
-        "sep=;\nimage;Nose X;Nose Y;Ear X;Ear Y;Chin X;Chin Y\n;px;px\na;1.234,5;2;-1;-1;5;6",
-        'image,box_x,box_y,0_x,0_y,1_x,1_y,2_x,2_y\na,9,9,"1,234.5",2,,,5,6\n,,,,,,,,',
+        "sep=;\nimage;Nose X;Nose Y;Ear X;Ear Y;Chin X;Chin Y\n;px;px\na;1234,5;2;-1;-1;5;6",
+        'image,box_x,box_y,0_x,0_y,1_x,1_y,2_x,2_y\na,9,9,"1234,5",2,,,5,6\n,,,,,,,,',
+        "image,center_x,center_y,anchor_x,anchor_y,x0,y0,x1,y1,x2,y2\na,7,7,8,8,1234.5,2,-999,-999,5,6",
+        "image,x1,y1,x2,y2,nose_x,nose_y,ear_x,ear_y,chin_x,chin_y\na,7,7,8,8,1234.5,2,NA,NA,5,6",
+        "image,centre_x,centre_y,a_x,a_y,b_x,b_y,c_x,c_y\na,7,7,1234.5,2,−999.0,3,5,6",
     ],
 )
 def test_csv_layouts(content, tmp_path):
@@ -198,6 +216,44 @@ def test_csv_layouts(content, tmp_path):
     (face,) = listed(read_landmark_csv, path)
     assert face.image == "a"
     np.testing.assert_array_equal(face.points, [[1234.5, 2], [np.nan, np.nan], [5, 6]])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("rows", [1, 200])
+def test_names_keep_their_accents(encoding, rows, tmp_path):
+    for name in ["côté n°1", "Müller’s €", "é", "007", "NA"] + ["Ж.png"] * ("utf" in encoding):
+        content = "image,participant,x0,y0,x1,y1\n" + f"{name},{name},1,2,3,4\n" * rows
+        (path := tmp_path / "a.csv").write_text(content, encoding)
+        assert {(a.image, a.subject) for a in listed(read_landmark_csv, path)} == {(name, name)}
+
+
+def test_every_sheet_of_a_workbook_is_read(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Notes on the study"])
+    for title, row in {
+        "one": [7, "NA", 1.25, 2, None, None],
+        "two": ["b", 3, 4, "5", 6, 7],
+    }.items():
+        sheet = workbook.create_sheet(title)
+        for cells in ([], ["Title"], ["Image", "Subject", "X0", "Y0", "X1", "Y1"], row):
+            sheet.append(cells)
+    workbook.save(path := tmp_path / "a.xlsx")
+    one, two = listed(read_landmark_csv, path)
+    assert (one.image, one.subject, two.subject, two.where) == (
+        "7",
+        "NA",
+        "3",
+        f"{path}, two, row 4",
+    )
+    np.testing.assert_array_equal(
+        [one.points, two.points], [[[1.25, 2], [np.nan] * 2], [[4, 5], [6, 7]]]
+    )
+
+
+def test_locates_formats_load_without_pandas():
+    modules = "asmpipe.io.formats.boxes, asmpipe.io.formats.tables, asmpipe.datasets.files"
+    code = f"import sys, {modules}; sys.exit('pandas' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.parametrize(

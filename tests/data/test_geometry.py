@@ -115,6 +115,7 @@ def test_real_faces_are_recognised_and_only_spoilt_ones_refused(real_data):
 def test_leaning_shapes_are_not_mirrored(degrees, scheme):
     shape = as_points(as_complex(DRAWN[IBUG68]) * np.exp(1j * np.radians(degrees)))
     entry = {"kind": "folder", "scheme": scheme}
-    chosen, notes = choose_scheme(entry, None, np.array([shape, 2 * shape]), Annotation("here"))
+    notes = []
+    chosen = choose_scheme(entry, None, np.array([shape, 2 * shape]), Annotation("here"), notes)
     assert (chosen.mirror == IBUG68.mirror) if abs(degrees) < 10 else (chosen.mirror is None)
     assert any("does not mirror" in note for note in notes) == (abs(degrees) > 10)

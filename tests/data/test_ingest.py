@@ -1,5 +1,6 @@
 """One's own folder, from files to checked faces."""
 
+import os
 import shutil
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from data import sketches
 from data.sketches import asf_text, csv_text, placed, write_faces, write_image, xml_text
 
+from asmpipe.datasets import image_index
 from asmpipe.datasets.ingest import ingest
 from asmpipe.errors import InputError
 from asmpipe.io.formats.pts import format_pts
@@ -45,7 +47,7 @@ def test_twenty_points_with_some_hidden(file, write, faces, tmp_path):
     assert dataset.scheme.mirror == tuple(TWENTY.index(IMM58.mirror[point]) for point in TWENTY)
     assert dataset.scheme.eyes is None
     assert all((face.box is not None) == (write is xml_text) for face in dataset.faces)
-    for words in ("12 hidden points", "goes by image", "mirror map was inferred"):
+    for words in ("12 hidden points", "mirror map was inferred"):
         assert words in " ".join(dataset.notes)
 
 
@@ -141,10 +143,9 @@ def test_all_problems_in_files_of_points_come_at_once(tmp_path):
     (tmp_path / "p2_0.pts").write_text("1 2\nNaN 3\n")
     (tmp_path / "p2_1.pts").write_text(format_pts(placed(shape[list(IMM58.mirror)], 0)))
     (tmp_path / "p3_0.pts").write_text(format_pts(placed(shape, 0) * 10))
-    shutil.copy(tmp_path / "p4_0.png", tmp_path / "p5_0.png")
     message = refusal(tmp_path, subject_pattern=r"p(\d)")
     for words in (
-        "has 8 problems",
+        "has 7 problems",
         "p0_0.png: cannot read the image",
         "no annotation (1): p0_1.png",
         "no image (1): p1_0.pts",
@@ -152,7 +153,6 @@ def test_all_problems_in_files_of_points_come_at_once(tmp_path):
         "p2_0.pts, line 2: 'NaN'",
         "p2_1.pts: the shape is so far",
         "p3_0.pts: most points lie outside",
-        "p4_0.png and p5_0.png are the same picture",
     ):
         assert words in message
 
@@ -168,7 +168,7 @@ def test_a_bad_row_hides_no_other_problem(faces, tmp_path):
 
 def test_a_misspelt_part_is_no_new_point(faces, tmp_path):
     (tmp_path / "a.xml").write_text(xml_text(faces).replace("name='7'", "name='77'", 1))
-    assert "line 4: no other box has the part 77" in refusal(tmp_path)
+    assert "box 1 of p0_0.png: no other box has the part 77" in refusal(tmp_path)
 
 
 def test_each_face_gets_its_own_box(faces, tmp_path):
@@ -196,9 +196,89 @@ def test_subjects(faces, tmp_path):
     assert subjects() == {"ANN"}
     assert subjects(subject_column="shot") == {"0", "1"}
     assert subjects(subject_pattern=r"^p(\d)") == set("012345")
-    assert "finds no subject (2): p5_0.png" in refusal(tmp_path, subject_pattern="p[0-4]")
+    assert "lack a subject by the pattern p[0-4] (2): p5_0.png" in refusal(
+        tmp_path, subject_pattern="p[0-4]"
+    )
     assert "not a regular expression" in refusal(tmp_path, subject_pattern="(")
     assert "which the header lacks" in refusal(tmp_path, subject_column="who")
+
+
+def test_rare_faults_are_left_out_and_listed_without_the_folders_path(tmp_path):
+    names, shape = [f"{n:03}.png" for n in range(90)], sketches.imm58()
+    rows = [(name, placed(shape, name)) for name in names]
+    for name in names:
+        write_image(tmp_path / name)
+    rows[1][1][3, 0] = np.inf
+    rows[2] = names[2], rows[2][1][list(IMM58.mirror)]
+    rows[3] = names[3], rows[3][1] * 10
+    (tmp_path / "a.csv").write_text(csv_text(rows[1:]))
+    dataset = read(tmp_path)
+    assert [face.image for face in dataset.faces] == names[4:]
+    notes = " ".join(dataset.notes)
+    for words in ("000.png", "a.csv, line 2: 'inf'", "line 3: the shape is", "line 4: most points"):
+        assert words in notes
+    assert str(tmp_path) not in notes
+    (tmp_path / names[4]).write_bytes(b"damaged")
+    assert "has 5 problems" in refusal(tmp_path)
+
+
+def test_other_files_and_asmpipes_own_outputs_block_nothing(tmp_path):
+    write_faces(tmp_path, NAMES, sketches.imm58())
+    second = placed(sketches.imm58(), "second") / 3
+    for name, text in {
+        "notes.csv": "who,when\nJosé,Monday\n".encode("cp1252"),
+        "binary.csv": b"\x81\xff\0",
+        "budget.xlsx": b"not a workbook",
+        "broken.xml": b"<a>",
+        "p0_0.face2.pts": format_pts(second).encode(),
+        "p0_1.face2.pts": (tmp_path / "p0_1.pts").read_bytes(),
+    }.items():
+        (tmp_path / name).write_bytes(text)
+    write_image(tmp_path / "overlays/p0_0.overlay.jpg")
+    (tmp_path / "loop.png").symlink_to("loop.png")
+    dataset = read(tmp_path)
+    assert [face.image for face in dataset.faces] == [NAMES[0], *NAMES]
+    assert any(np.allclose(face.points, second, atol=1e-3) for face in dataset.faces[:2])
+    assert "budget.xlsx" in " ".join(dataset.notes)
+    (tmp_path / "p5_1.pts").unlink()
+    assert "broken.xml: not well-formed" in refusal(tmp_path)
+
+
+def test_a_box_with_no_parts_is_no_face(faces, tmp_path):
+    bare = "<box top='1' left='1' width='9' height='9'/></image>"
+    (tmp_path / "a.xml").write_text(xml_text(faces).replace("</image>", bare, 2))
+    dataset = read(tmp_path)
+    assert len(dataset.faces) == 12
+    assert "Left out boxes with no parts (2): p0_0.png, p0_1.png." in dataset.notes
+
+
+def test_where_nothing_is_readable_the_files_are_named(faces, tmp_path):
+    for name in ("a.json", "b.json", "c.tps"):
+        (tmp_path / name).write_text("{}")
+    assert "Found: a.json and 1 like it, c.tps." in refusal(tmp_path)
+    (tmp_path / "cvat.xml").write_text("<annotations/>")
+    assert "cvat.xml, a.json, b.json, c.tps" in refusal(tmp_path)
+
+
+@pytest.mark.parametrize("layout", ["beside", "parallel", "table"])
+def test_repeated_names_cost_no_more_than_other_names(layout, tmp_path, monkeypatch):
+    """Counts the names that are compared, since times vary with the machine's load."""
+    calls, folded, counts = [], image_index.folded, []
+    monkeypatch.setattr(image_index, "folded", lambda text: calls.append(0) or folded(text))
+    for people in (6, 60):
+        root, names = tmp_path / str(people), [f"s{n // 2}/{n % 2}.png" for n in range(2 * people)]
+        write_faces(root / "images", names, sketches.imm58())
+        for file in list(root.rglob("*.pts")) if layout != "beside" else ():
+            hidden = "labels" if layout == "parallel" else ".unused"
+            os.renames(file, root / hidden / file.relative_to(root / "images"))
+        if layout == "table":
+            (root / "a.csv").write_text(csv_text([(n, placed(sketches.imm58(), n)) for n in names]))
+        calls.clear()
+        for face in read(root).faces:
+            name = face.image.removeprefix("images/")
+            np.testing.assert_allclose(face.points, placed(sketches.imm58(), name))
+        counts.append(len(calls))
+    assert 0 < counts[1] <= 10.5 * counts[0]
 
 
 def test_group_photos_in_dlibs_xml(real_data):

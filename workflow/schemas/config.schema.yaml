@@ -24,6 +24,8 @@ $defs:
       annotations: { $ref: "#/$defs/text" }
       subject_pattern: { $ref: "#/$defs/text" }
       subject_column: { $ref: "#/$defs/text" }
+      y_axis: { enum: [down, up, null] }
+      exif: { enum: [applied, ignored, null] }
       split:
         type: [array, "null"]
         items: { type: number, exclusiveMinimum: 0 }
@@ -41,6 +43,8 @@ $defs:
       annotations: &folder_only { properties: { kind: { enum: [folder] } } }
       subject_pattern: *folder_only
       subject_column: *folder_only
+      y_axis: *folder_only
+      exif: *folder_only
       split: *folder_only
 properties:
   dataset: { $ref: "#/$defs/names" }

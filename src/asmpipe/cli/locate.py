@@ -17,9 +17,9 @@ from asmpipe.arrays import Box
 from asmpipe.cli.batch import deferred_signals, in_order, usable_cores
 from asmpipe.cli.outputs import Outputs
 from asmpipe.cli.overlay import write_overlay
-from asmpipe.cli.photos import OVERLAY_SUFFIX, InputImage, list_images
+from asmpipe.cli.photos import InputImage, list_images
 from asmpipe.cli.writers import Writer, choose_format, make_writer
-from asmpipe.datasets.files import is_image
+from asmpipe.datasets.files import OVERLAY_SUFFIX, is_image
 from asmpipe.detect.detectors import detector_module
 from asmpipe.errors import InputError, cause_of
 from asmpipe.io.atomic import real_path

@@ -107,6 +107,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--annotations", metavar="PATH", help="which annotation files in the folder to read")
     add("--subject-pattern", metavar="REGEX", help="its first group is a file name's subject")
     add("--subject-column", metavar="NAME", help="the CSV column that names the subject")
+    add("--y-axis", choices=("down", "up"), help="up if y counts from the image's bottom")
+    add("--exif", choices=("applied", "ignored"), help="ignored if points ignore photos' rotation")
     add("-C", "--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE")
     add("--configfile", nargs="+", action="extend", default=[], type=Path, metavar="YAML")
     return parser

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from asmpipe.datasets.files import is_image, walk
+from asmpipe.datasets.files import OVERLAY_SUFFIX, is_image, walk
 from asmpipe.errors import InputError
 from asmpipe.problems import counted, listed
 
-OVERLAY_SUFFIX = ".overlay.jpg"
 FURTHER_FACE = re.compile(r"\.face\d+$", re.IGNORECASE)  # ends the stem of a second face's .pts
 
 

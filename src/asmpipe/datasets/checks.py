@@ -1,14 +1,18 @@
-"""Checks on annotations that each read well alone."""
+"""Checks on annotations that each read well alone. A face's fault costs that one face."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from asmpipe.arrays import Array
-from asmpipe.datasets.annotations import MAX_POINTS
+from asmpipe.arrays import Array, Box
+from asmpipe.datasets.annotations import Annotated
 from asmpipe.datasets.faces import Face
+from asmpipe.datasets.files import Folder
+from asmpipe.datasets.image_index import ImageIndex
 from asmpipe.errors import InputError
+from asmpipe.io.formats.boxes import read_boxes
 from asmpipe.problems import Problems, listed
 from asmpipe.shapes.outliers import misordered
 from asmpipe.shapes.procrustes import shape_size
@@ -16,30 +20,39 @@ from asmpipe.shapes.procrustes import shape_size
 SMALLEST_SHAPE_PX = 1.5
 
 
-def usual_count(counts: list[int], expected: int | None) -> int:
-    return expected or Counter(counts).most_common(1)[0][0]
-
-
-def check_shape(points: Array, size: int, image_size: tuple[int, int], where: str) -> None:
-    if len(points) != size:
-        raise InputError(f"{where}: {len(points)} points, where the dataset has {size}")
-    visible = points[~np.isnan(points[:, 0])]
-    if len(visible) < min(max(size, 2), 3):
-        raise InputError(f"{where}: a shape needs more visible points than {len(visible)}")
-    if shape_size(visible) < SMALLEST_SHAPE_PX:
-        raise InputError(f"{where}: all points lie within a pixel or two. Coordinates are pixels")
-    if ((visible >= -1) & (visible <= image_size)).all(axis=1).mean() < 0.5:
-        width, height = image_size
-        raise InputError(
-            f"{where}: most points lie outside the {width}×{height} image. "
-            "Was it resized or rotated after it was annotated?"
+def check_coverage(folder: Folder, found: Annotated, unique: bool, problems: Problems) -> None:
+    """Every image needs an annotation, and the reverse. With `unique`, also a name of its own."""
+    stems = Counter(image.stem for image in folder.images if unique)
+    problems.add_all("names that several images have", (s for s, n in stems.items() if n > 1))
+    empty = (image.name for image, faces in found.faces.items() if not faces)
+    problems.note_all("Left out images with no usable face", empty)
+    missing = (image.relative_to(folder.path) for image in found.missing)
+    problems.add_all(f"{folder.path.name}: images with no annotation", missing, each=1)
+    places = [(a.where.removeprefix(f"{folder.path}/"), a.image) for a in found.surplus]
+    surplus = dict.fromkeys(f"{where} ({image})" if image else where for where, image in places)
+    problems.add_all(f"{folder.path.name}: annotations with no image", surplus, each=1)
+    if len(found.missing) > len(found.faces):
+        problems.add_all(
+            "files that are not .pts, .asf, dlib's XML or a table headed like image,x0,y0,x1,y1",
+            (file.name for file in found.other_files + folder.others),
         )
 
 
-def check_size(size: int, where: Path) -> None:
-    if size > MAX_POINTS:
+def check_shape(face: Face, size: int, where: str) -> None:
+    if len(face.points) != size:
+        raise InputError(f"{where}: {len(face.points)} points, where the dataset has {size}")
+    visible = np.count_nonzero(~np.isnan(face.points[:, 0]))
+    if visible < min(max(size, 2), 3) and np.isnan(face.eyes).all():
+        raise InputError(f"{where}: a shape needs more visible points than {visible}")
+    if shape_size(face.known_points) < SMALLEST_SHAPE_PX:
+        raise InputError(f"{where}: all points lie within a pixel or two. Coordinates are pixels")
+
+
+def check_inside(face: Face, image_size: tuple[int, int], where: str) -> None:
+    if ((face.known_points >= -1) & (face.known_points <= image_size)).all(axis=1).mean() < 0.5:
         raise InputError(
-            f"{where}: the shapes have {size:,} points, and the limit is {MAX_POINTS:,}"
+            f"{where}: most points lie outside the {image_size[0]}×{image_size[1]} image. "
+            "Was it resized or rotated after it was annotated? See also `exif`"
         )
 
 
@@ -51,32 +64,55 @@ def check_order(shapes: Array, places: list[str], problems: Problems) -> Array:
         return np.zeros(len(shapes), bool)
     wrong = misordered(shapes)
     for row in np.flatnonzero(wrong):
-        problems.add(
-            f"{places[row]}: the shape is so far from the rest that its points must be in "
-            "another order. Are left and right swapped?"
-        )
+        cause = "the shape is so far from the rest that its points must be in another order"
+        problems.add(f"{places[row]}: {cause}. Are left and right swapped?", cost=1)
     return ~wrong
 
 
-def check_repeats(faces: list[Face], problems: Problems) -> None:
-    """One face twice in an image, or one picture under two subjects, which a split would part."""
-    pictures: dict[str, Face] = {}
-    centres: dict[Path, list[Array]] = {}
+def without_repeats(faces: list[Face], problems: Problems) -> list[Face]:
+    kept: dict[Path, list[Face]] = {}
     for face in faces:
-        first = pictures.setdefault(face.digest, face)
-        if first.path != face.path and first.subject != face.subject:
-            problems.add(
-                f"{first.image} and {face.image} are the same picture under two subjects, "
-                "so it could be in two splits"
-            )
-        points = known_points(face)
-        centre, earlier = points.mean(axis=0), centres.setdefault(face.path, [])
-        if earlier and np.abs(earlier - centre).max(axis=1).min() < 0.1 * shape_size(points):
-            problems.add(f"{face.path}: the same face is annotated twice")
-        earlier.append(centre)
+        earlier, points = kept.setdefault(face.path, []), face.known_points
+        gaps = [np.abs(f.known_points.mean(axis=0) - points.mean(axis=0)).max() for f in earlier]
+        if gaps and min(gaps) < 0.1 * shape_size(points):
+            # Nothing is lost with an exact copy.
+            problems.add(f"{face.path}: the same face is annotated twice", int(min(gaps) > 0))
+        else:
+            earlier.append(face)
+    return [face for group in kept.values() for face in group]
 
 
-def known_points(face: Face) -> Array:
-    """The visible landmarks or, where there are none, the eyes."""
-    visible = face.points[~np.isnan(face.points[:, 0])]
-    return visible if len(visible) else face.eyes
+def with_given_boxes(faces: list[Face], folders: list[Folder], problems: Problems) -> list[Face]:
+    """A `boxes.csv` overrules an annotation's own box. Either every face has a box, or none."""
+    if not folders[0].boxes and not any(face.box for face in faces if face.split != "darkened"):
+        return [replace(face, box=None) for face in faces]
+    boxes: dict[Path, list[Box]] = {}
+    try:
+        for folder, index in ((each, ImageIndex(each)) for each in folders if each.boxes):
+            for file in folder.boxes:
+                for path, found in read_boxes(file).items():
+                    image = index.named_in(file, str(path), str(file))
+                    boxes.setdefault(image or path, []).extend(found)
+    except InputError as error:
+        problems.add(str(error))
+        return faces
+    result, boxless = [], []
+    for face in faces:
+        if not (candidates := boxes.get(face.path) or [box for box in [face.box] if box]):
+            boxless.append(face.image)
+        elif box := _box_on(face.known_points, candidates):
+            result.append(replace(face, box=box))
+        else:
+            problems.add(f"{face.path}: none of its boxes is on the annotated face", cost=1)
+    cause = "images with no box, though others have one. Complete boxes.csv, or remove it"
+    problems.add_all(cause, boxless, each=1)
+    return result
+
+
+def _box_on(points: Array, boxes: list[Box]) -> Box | None:
+    """Of the boxes that hold the points' centre, the one whose corners are nearest to theirs."""
+    centre, low, high = points.mean(axis=0), points.min(axis=0), points.max(axis=0)
+    corners = np.array(boxes).reshape(-1, 2, 2).cumsum(axis=1)
+    holds = ((corners[:, 0] <= centre) & (centre <= corners[:, 1])).all(axis=1)
+    distances = np.where(holds, np.abs(corners - [low, high]).sum(axis=(1, 2)), np.inf)
+    return boxes[int(distances.argmin())] if holds.any() else None

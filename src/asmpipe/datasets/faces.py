@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,8 @@ from asmpipe.arrays import Array, Box
 from asmpipe.io.hdf5 import read_arrays, write_arrays
 from asmpipe.shapes.schemes import Scheme
 
-LIT_SPLITS = ("train", "evaluation", "test")
+HELD_OUT = ("evaluation", "test")
+LIT_SPLITS = ("train", *HELD_OUT)
 SPLITS = (*LIT_SPLITS, "darkened")
 
 
@@ -32,6 +33,13 @@ class Face:
     split: str = ""  # one of SPLITS once assigned
     shadow_seed: int | None = None  # set where the face is `path` under simulated side light
     digest: str = ""  # of the image's pixels
+    group: str = ""  # shared by faces that look related, which a split keeps together
+
+    @property
+    def known_points(self) -> Array:
+        """The visible landmarks or, where there are none, the eyes."""
+        visible = self.points[~np.isnan(self.points[:, 0])]
+        return visible if len(visible) else self.eyes
 
     @property
     def key(self) -> str:
@@ -54,6 +62,7 @@ class Dataset:
     scheme: Scheme
     faces: tuple[Face, ...]
     notes: tuple[str, ...] = ()  # sentences for the report: what was skipped, inferred or assumed
+    grouping: str = "by subject"  # words on what the faces' groups are
 
     def rows(self, split: str) -> list[int]:
         return [row for row, face in enumerate(self.faces) if face.split == split]
@@ -63,27 +72,21 @@ class Dataset:
         return np.reshape([self.faces[row].points for row in rows], (-1, self.scheme.size, 2))
 
     def save(self, path: Path) -> None:
-        plain = [f.name for f in fields(Face) if f.name not in ("path", "points", "eyes")]
         records = [
-            {"path": str(face.path)} | {name: getattr(face, name) for name in plain}
-            for face in self.faces
+            vars(f) | {"path": str(f.path), "points": None, "eyes": None} for f in self.faces
         ]
         write_arrays(
             path,
-            {"scheme": self.scheme.to_dict(), "notes": self.notes, "faces": records},
-            {
-                "points": np.array([face.points for face in self.faces]),
-                "eyes": np.array([face.eyes for face in self.faces]),
-            },
+            vars(self) | {"scheme": self.scheme.to_dict(), "faces": records},
+            {name: np.array([getattr(f, name) for f in self.faces]) for name in ("points", "eyes")},
         )
 
     @classmethod
     def load(cls, path: Path) -> "Dataset":
         header, arrays = read_arrays(path)
         faces = []
-        for record, points, eyes in zip(
-            header["faces"], arrays["points"], arrays["eyes"], strict=True
-        ):
+        for row, record in enumerate(header["faces"]):
             record |= {"path": Path(record["path"]), "box": record["box"] and tuple(record["box"])}
-            faces.append(Face(**record, points=points, eyes=eyes))
-        return cls(Scheme.from_dict(header["scheme"]), tuple(faces), tuple(header["notes"]))
+            faces.append(Face(**record | {name: array[row] for name, array in arrays.items()}))
+        scheme = Scheme.from_dict(header["scheme"])
+        return cls(scheme, tuple(faces), tuple(header["notes"]), header["grouping"])

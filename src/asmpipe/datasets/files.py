@@ -16,7 +16,8 @@ IMAGE_SUFFIXES = frozenset(
     | {".heic", ".heif", ".avif", ".pgm", ".ppm", ".pnm"}
 )
 MAX_DEPTH = 64
-ANNOTATION_SUFFIXES = (".pts", ".asf", ".eye", ".pos", ".xml", ".csv", ".tsv")
+ANNOTATION_SUFFIXES = (".pts", ".asf", ".eye", ".pos", ".xml", ".csv", ".tsv", ".xlsx")
+OVERLAY_SUFFIX = ".overlay.jpg"  # of the pictures that `asmpipe locate` draws
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Folder:
     images: list[Path]
     annotations: list[Path]
     boxes: list[Path]
+    others: list[Path]  # the files that it passes over
 
 
 def located(base: Path, path: object) -> Path:

@@ -1,6 +1,6 @@
 """A seeded split that keeps each subject, and each picture, on one side."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from asmpipe.datasets.faces import LIT_SPLITS, Face, stable_hash
 from asmpipe.problems import counted, listed
@@ -10,13 +10,17 @@ def complete_split(
     faces: Sequence[Face], shares: Sequence[float], seed: int, notes: list[str]
 ) -> list[str]:
     """Keep the held-out faces where they are, and share out the others by `grouped_split`."""
-    held_out = {face: face.split for face in faces if face.split in ("evaluation", "test")}
+    tested = {face.digest for face in faces if face.split == "test"}
+    held_out = {
+        face: face.split
+        for face in faces
+        if face.split == "test" or (face.split == "evaluation" and face.digest not in tested)
+    }
     pictures = {face.digest for face in held_out}
-    rest = [face for face in faces if face not in held_out]
-    if copies := [face.image for face in rest if face.digest in pictures]:
-        images = counted(len(copies), "training image")
+    rest = [face for face in faces if face.digest not in pictures]
+    if copies := [f.image for f in faces if f.digest in pictures and f not in held_out]:
+        images = counted(len(copies), "image")
         notes.append(f"Left out {images} that a held-out set also holds: {listed(copies)}.")
-    rest = [face for face in rest if face.digest not in pictures]
     splits = held_out | dict(zip(rest, grouped_split(rest, shares, seed), strict=True))
     return [splits.get(face, "") for face in faces]
 
@@ -26,7 +30,10 @@ def grouped_split(faces: Sequence[Face], shares: Sequence[float], seed: int) -> 
 
     Groups go in the order of a seeded hash of their names, so that adding one moves few others.
     """
-    named = _groups(faces)
+    subjects, pictures = [f.subject for f in faces], [f.digest or f.image for f in faces]
+    named: dict[str, list[int]] = {}
+    for row, name in enumerate(joined(subjects, pictures, [f.group or f.subject for f in faces])):
+        named.setdefault(name, []).append(row)
     groups = [named[name] for name in sorted(named, key=lambda name: stable_hash(f"{seed}/{name}"))]
     splits = ["train"] * len(faces)
     # `index` is also the number of splits that still need a group after this one.
@@ -49,22 +56,19 @@ def grouped_split(faces: Sequence[Face], shares: Sequence[float], seed: int) -> 
     return splits
 
 
-def _groups(faces: Sequence[Face]) -> dict[str, list[int]]:
-    """The rows that a shared subject or picture ties together, under their first subject."""
-    leaders = {face.subject: face.subject for face in faces}
+def joined(names: Sequence[str], *labellings: Sequence[Hashable]) -> list[str]:
+    """For each row, the first name among the rows that shared names or labels tie it to."""
+    leaders = {name: name for name in names}
 
-    def leader(subject: str) -> str:
-        while leaders[subject] != subject:
-            leaders[subject] = leaders[leaders[subject]]
-            subject = leaders[subject]
-        return subject
+    def leader(name: str) -> str:
+        while leaders[name] != name:
+            leaders[name] = leaders[leaders[name]]
+            name = leaders[name]
+        return name
 
-    pictured: dict[str, str] = {}
-    for face in faces:
-        other = pictured.setdefault(face.digest or face.image, face.subject)
-        first, second = sorted((leader(other), leader(face.subject)))
-        leaders[second] = first
-    groups: dict[str, list[int]] = {}
-    for row, face in enumerate(faces):
-        groups.setdefault(leader(face.subject), []).append(row)
-    return groups
+    for labels in labellings:
+        named: dict[Hashable, str] = {}
+        for name, label in zip(names, labels, strict=True):
+            first, second = sorted((leader(named.setdefault(label, name)), leader(name)))
+            leaders[second] = first
+    return list(map(leader, names))

@@ -1,10 +1,14 @@
-"""Finding the image that an annotation speaks of."""
+"""Finding the image that an annotation speaks of, in a time that does not grow with the folder."""
 
+import os
+from collections import defaultdict
 from pathlib import Path
 
-from asmpipe.datasets.files import Folder, located
+from asmpipe.datasets.files import Folder
 from asmpipe.errors import InputError
 from asmpipe.io.formats.text import folded
+
+Parts = tuple[str, ...]
 
 
 class ImageIndex:
@@ -12,51 +16,50 @@ class ImageIndex:
 
     def __init__(self, folder: Folder) -> None:
         self.root = folder.path
-        self.folders = {image.parent for image in folder.images}
-        self.by_name: dict[str, list[Path]] = {}
+        self.files = set(folder.annotations)
+        self.folders = {self._parts(image.parent) for image in folder.images}
+        self.by_path = defaultdict[Parts, list[Path]](list)
+        self.by_end = defaultdict[Parts, list[Path]](list)  # under each end of its path
+        self.by_folder = defaultdict[Parts, list[Path]](list)  # under (any of its folders, name)
         for image in folder.images:
-            for name in (image.stem, image.name):
-                self.by_name.setdefault(folded(name), []).append(image)
+            folders = self._parts(image.parent)
+            for name in (folded(image.stem), folded(image.name)):
+                self.by_path[*folders, name].append(image)
+                for start in range(len(folders) + 1):
+                    self.by_end[*folders[start:], name].append(image)
+                for part in set(folders):
+                    self.by_folder[part, name].append(image)
 
-    def has_name(self, name: str) -> bool:
-        return folded(name) in self.by_name
-
-    def named_like(self, file: Path, where: str) -> Path | None:
+    def named_like(self, file: Path) -> Path | None:
         """For a file named after its image: the one beside it, or else in a parallel folder."""
-        images = self.by_name.get(folded(file.stem), [])
-        beside = [image for image in images if image.parent == file.parent]
-        if beside or (file.parent in self.folders and len(images) > 1):
-            return _only(beside, where)
-        # Unless the name is in use beside a file of the same kind, which has the better claim.
-        images = [image for image in images if not image.with_suffix(file.suffix).exists()]
-        shared = [len(set(_parts(image.parent)) & set(_parts(file.parent))) for image in images]
-        return _only([i for i, n in zip(images, shared, strict=True) if n == max(shared)], where)
+        *folders, name = parts = self._parts(file.with_suffix(""))
+        images = self.by_end[name,]
+        if self.by_path[parts] or (tuple(folders) in self.folders and len(images) > 1):
+            return _only(self.by_path[parts], str(file))
+        near = filter(None, (self.by_folder[part, name] for part in folders))
+        # An image beside a file of the same kind belongs to that file.
+        images = min(near, key=len, default=images[:100])
+        images = [image for image in images if image.with_suffix(file.suffix) not in self.files]
+        shared = [len(set(self._parts(image.parent)) & set(folders)) for image in images]
+        most = max(shared, default=0)
+        return _only([i for i, n in zip(images, shared, strict=True) if n == most], str(file))
 
     def named_in(self, file: Path, name: str, where: str) -> Path | None:
         """For a name in a list: relative to the list or the root, or else a path's unique end."""
         written = Path(name.replace("\\", "/"))
-        images = self.by_name.get(folded(written.name), [])
         for base in (file.parent, self.root):
-            exact = located(base, base / written)
-            if exact in images:
-                return exact
-            if near := [image for image in images if _parts(image.parent) == _parts(exact.parent)]:
-                return _only(near, where)
-            if written.parent.parts and exact.parent in self.folders:
+            exact = Path(os.path.normpath(base / written))
+            parts = self._parts(exact)
+            if images := self.by_path[parts]:
+                return exact if exact in images else _only(images, where)
+            if len(written.parts) > 1 and parts[:-1] in self.folders:
                 return None
-        wanted = _parts(written.parent)
-        tails = {image: _parts(image.parent.relative_to(self.root)) for image in images}
-        fitting = {i: tail for i, tail in tails.items() if _end_alike(tail, wanted)}
-        longest = max((min(len(tail), len(wanted)) for tail in fitting.values()), default=0)
-        return _only([i for i, tail in fitting.items() if len(tail) >= longest], where)
+        parts = tuple(map(folded, written.parts))
+        shorter = (self.by_path[parts[start:]] for start in range(len(parts)))
+        return _only(self.by_end[parts] or next(filter(None, shorter), []), where)
 
-
-def _parts(path: Path) -> list[str]:
-    return [folded(part) for part in path.parts]
-
-
-def _end_alike(one: list[str], other: list[str]) -> bool:
-    return all(a == b for a, b in zip(reversed(one), reversed(other), strict=False))
+    def _parts(self, path: Path) -> Parts:
+        return tuple(map(folded, Path(os.path.relpath(path, self.root)).parts))
 
 
 def _only(images: list[Path], where: str) -> Path | None:

@@ -2,39 +2,37 @@
 
 import hashlib
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress, groupby
 from pathlib import Path
 
 import numpy as np
 
+from asmpipe.arrays import Array
 from asmpipe.datasets import checks
 from asmpipe.datasets.annotations import read_annotations, with_common_points
-from asmpipe.datasets.coverage import check_coverage
 from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.files import Entry, Folder
-from asmpipe.datasets.given_boxes import with_given_boxes
-from asmpipe.datasets.inventory import require_files
+from asmpipe.datasets.inventory import list_folders, scheme_file
 from asmpipe.datasets.kinds import kind_of
-from asmpipe.datasets.listing import Listing, list_dataset
-from asmpipe.datasets.scheme_choice import EYES_ONLY, choose_scheme, expected_size
-from asmpipe.datasets.subjects import find_subjects
+from asmpipe.datasets.readings import SAMPLED, Reading, ReadingCheck, exif_orientation
+from asmpipe.datasets.scheme_choice import EYES_ONLY, choose_scheme
+from asmpipe.datasets.subjects import group_faces, thumbnail
 from asmpipe.io.formats.annotation import Annotation
 from asmpipe.io.images import read_grey
 from asmpipe.problems import Problems, counted
-from asmpipe.shapes.schemes import Scheme
+from asmpipe.shapes.schemes import SCHEMES, Scheme
+
+RARE = 0.05  # the share of a user's faces that may be left out for faults
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _Record:
-    """An annotation, in pixels, and what its image and its place among the files tell."""
-
+    face: Face
     annotation: Annotation
-    path: Path
-    name: Path  # relative to the lit or the darkened folder, so that twins share it
-    split: str
-    image_size: tuple[int, int]
-    digest: str
+    thumbnail: Array
 
 
 def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
@@ -43,119 +41,108 @@ def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
     `data` is the folder that the entry's paths are relative to. Splits are set only where the
     files decide them: `splits.make_split` does the rest.
     """
-    listing = list_dataset(entry, data, ignore)
-    require_files("The dataset", entry, listing.lit)
-    problems, notes, records = Problems(), list[str](), list[_Record]()
-    for folder in listing.folders:
-        records += _read_folder(folder, folder is listing.darkened, entry, problems, notes)
-    annotations = with_common_points([record.annotation for record in records], problems)
-    records = [replace(r, annotation=a) for r, a in zip(records, annotations, strict=True)]
-    records, scheme = _check_shapes(records, entry, listing, problems, notes)
-    faces = _faces(records, scheme, entry, listing.lit.path, problems, notes)
-    faces = with_given_boxes(faces, listing, problems)
+    kind, problems, grouping = kind_of(entry), Problems(), ""
+    folders = list_folders("The dataset", entry, data, ignore)
+    root, owners = folders[0].path, {i: folder for folder in folders for i in folder.images}
+    pairs = [pair for folder in folders for pair in _annotated_images(folder, entry, problems)]
+    annotations = with_common_points([annotation for _, annotation in pairs], problems)
+    records = _read_images([image for image, _ in pairs], annotations, root, entry, problems)
+    records, scheme = _with_scheme(records, entry, data, problems)
+    lit = [record for record in records if owners[record.face.path] is folders[0]]
+    for record in records:
+        record.face = replace(record.face, split="darkened")
+    for record, split in zip(lit, kind.fixed_splits([r.face for r in lit]), strict=True):
+        record.face = replace(record.face, split=split)
+
+    faces = [record.face for record in records]
+    if any(record.annotation.points is not None for record in records):
+        eyes_only = (f.image for f in faces if np.isnan(f.points).all() and f.split != "darkened")
+        problems.add_all("images with eye positions only, where others have landmarks", eyes_only)
+    if kind.published:
+        faces = [replace(face, subject=kind.subject(face.path)) for face in faces]
+    elif faces:
+        names = [face.path.relative_to(owners[face.path].path) for face in faces]
+        thumbnails = np.array([record.thumbnail for record in records])
+        faces, grouping = group_faces(faces, names, thumbnails, entry, problems)
+    faces = checks.with_given_boxes(checks.without_repeats(faces, problems), folders, problems)
     if not faces and not problems.messages:
         problems.add("no image has an annotated face")
-    problems.raise_any(f"The dataset in {listing.lit.path}")
-    return Dataset(scheme, tuple(faces), tuple(notes))
+    if kind.published or problems.cost > len(faces) * RARE:
+        problems.raise_any(f"The dataset in {root}")
+    problems.note_all("Left out for these faults", problems.messages)
+    notes = [_without_paths(note, folders) for note in dict.fromkeys(problems.notes)]
+    return Dataset(scheme, tuple(faces), tuple(notes), grouping)
 
 
-def _read_folder(
-    folder: Folder, darkened: bool, entry: Entry, problems: Problems, notes: list[str]
-) -> list[_Record]:
+def _annotated_images(
+    folder: Folder, entry: Entry, problems: Problems
+) -> list[tuple[Path, Annotation]]:
     found = read_annotations(folder, entry, problems)
-    notes += check_coverage(folder, found, entry, problems)
-    records = []
-    for path, annotations in found.faces.items():
-        with problems.collect():
-            grey = read_grey(path)
-            size = grey.shape[1], grey.shape[0]
-            digest = hashlib.sha256(repr(size).encode() + grey.tobytes()).hexdigest()[:32]
-            split = "darkened" if darkened else kind_of(entry).fixed_split(path)
-            for one in annotations:
-                if one.fractions and one.points is not None:
-                    one = replace(one, points=one.points * size, fractions=False)
-                records.append(
-                    _Record(one, path, path.relative_to(folder.path), split, size, digest)
-                )
-    return records
+    kind_of(entry).excuse_gaps(folder, found, entry, problems.notes)
+    checks.check_coverage(folder, found, kind_of(entry).unique_names, problems)
+    return [(image, one) for image, annotations in found.faces.items() for one in annotations]
 
 
-def _check_shapes(
-    records: list[_Record], entry: Entry, listing: Listing, problems: Problems, notes: list[str]
-) -> tuple[list[_Record], Scheme]:
-    """The records that are sound alone, and their scheme."""
-    counts = [len(r.annotation.points) for r in records if r.annotation.points is not None]
-    size = checks.usual_count(counts, expected_size(entry)) if counts else EYES_ONLY.size
-    checks.check_size(size, listing.lit.path)
-    sound = []
-    for record in records:
-        one = record.annotation
-        with problems.collect():
-            if one.points is not None:
-                checks.check_shape(one.points, size, record.image_size, one.where)
-            elif one.eyes is not None:
-                checks.check_shape(one.eyes, 2, record.image_size, one.where)
-            sound.append(record)
-    if not counts:
-        return sound, EYES_ONLY
-    problems.add_all(
-        "images with eye positions only, where others have landmarks",
-        (r.name for r in sound if r.annotation.points is None and r.split != "darkened"),
+def _read_images(
+    images: list[Path], annotations: list[Annotation], root: Path, entry: Entry, problems: Problems
+) -> list[_Record]:
+    """The faces that are sound alone, in pixels of their upright images."""
+    kind, reading, check, records = kind_of(entry), Reading.of(entry), ReadingCheck(entry), []
+    counts = Counter(len(one.points) for one in annotations if one.points is not None)
+    size = (
+        SCHEMES[kind.scheme].size if kind.scheme else max(counts, key=counts.__getitem__, default=2)
     )
-    shaped = [record.annotation for record in sound if record.annotation.points is not None]
-    scheme = Scheme("unknown", size, ())  # stays only where there is a problem to report
-    if shaped:
-        shapes = np.array([annotation.points for annotation in shaped])
-        in_order = checks.check_order(shapes, [a.where for a in shaped], problems)
-        with problems.collect():
-            if in_order.any():
-                scheme, said = choose_scheme(
-                    entry, listing.scheme_file, shapes[in_order], shaped[0]
-                )
-                notes += said
-        if hidden := int(np.isnan(shapes[..., 0]).sum()):
-            notes.append(f"Training and the measures leave out {counted(hidden, 'hidden point')}.")
-    return sound, scheme
+    every = -(-len(images) // SAMPLED)
+    for path, rows in groupby(range(len(images)), images.__getitem__):
+        with problems.collect(cost=1):
+            grey = read_grey(path)
+            orientation = 1 if kind.published else exif_orientation(path)
+            extent = grey.shape[1], grey.shape[0]
+            digest = hashlib.sha256(repr(extent).encode() + grey.tobytes()).hexdigest()[:32]
+            name = Path(os.path.relpath(path, root)).as_posix()
+            for row in rows:
+                with problems.collect(cost=1):
+                    one = reading.apply(annotations[row], extent, orientation)
+                    points = np.full((size, 2), np.nan) if one.points is None else one.points
+                    eyes = np.full((2, 2), np.nan) if one.eyes is None else one.eyes
+                    face = Face(name, path, one.subject, points, eyes, one.box, digest=digest)
+                    checks.check_shape(face, size, one.where)
+                    sampled = row % every == 0 or orientation > 1
+                    if sampled and one.points is not None and not kind.published:
+                        check.add(annotations[row], grey, orientation)
+                    checks.check_inside(face, extent, one.where)
+                    records.append(_Record(face, one, thumbnail(grey, face.known_points)))
+    strays = check.judge(problems)
+    return [record for record in records if record.annotation.where not in strays]
 
 
-def _faces(
-    records: list[_Record],
-    scheme: Scheme,
-    entry: Entry,
-    root: Path,
-    problems: Problems,
-    notes: list[str],
-) -> list[Face]:
-    names = [record.path if kind_of(entry).published else record.name for record in records]
-    subjects, said = find_subjects(entry, names, [r.annotation.subject for r in records], problems)
-    notes += said
-    faces = []
-    for row, record in enumerate(records):
-        one = record.annotation
-        points = np.full((scheme.size, 2), np.nan) if one.points is None else one.points
-        eyes = scheme.eye_centres(points) if one.eyes is None else one.eyes
-        faces.append(
-            Face(
-                Path(os.path.relpath(record.path, root)).as_posix(),
-                record.path,
-                subjects[row] if subjects else "",
-                points,
-                eyes[::-1] if eyes[0, 0] > eyes[1, 0] else eyes,
-                one.box,
-                record.split,
-                digest=record.digest,
-            )
+def _with_scheme(
+    records: list[_Record], entry: Entry, data: Path, problems: Problems
+) -> tuple[list[_Record], Scheme]:
+    """The records whose points are in the common order, with their eyes, and that order."""
+    shaped = [record for record in records if record.annotation.points is not None]
+    if not shaped:
+        return records, EYES_ONLY
+    shapes = np.array([record.face.points for record in shaped])
+    sound = checks.check_order(shapes, [record.annotation.where for record in shaped], problems)
+    scheme = Scheme("unknown", shapes.shape[1], ())  # stays only where there is a problem to report
+    with problems.collect():
+        if sound.any():
+            file, example = scheme_file(entry, data), shaped[0].annotation
+            scheme = choose_scheme(entry, file, shapes[sound], example, problems.notes)
+    for record, eyes in zip(shaped, scheme.eye_centres(shapes), strict=True):
+        record.face = replace(record.face, eyes=eyes[::-1] if eyes[0, 0] > eyes[1, 0] else eyes)
+    if hidden := int(np.isnan(shapes[sound, :, 0]).sum()):
+        problems.notes.append(
+            f"Training and the measures leave out {counted(hidden, 'hidden point')}."
         )
-    if not any(face.split == "train" for face in faces):
-        checks.check_repeats(faces, problems)
-    if subjects:
-        return faces
-    if not entry.get("model"):
-        notes.append(
-            "Nothing tells who is in each image, so the split goes by image. If one person is in "
-            "several, the errors are too low: set `subject_pattern` or `subject_column`."
-        )
-    return [
-        replace(face, subject=record.name.with_suffix("").as_posix())
-        for face, record in zip(faces, records, strict=True)
-    ]
+    misordered = set(compress(shaped, ~sound))
+    return [record for record in records if record not in misordered], scheme
+
+
+def _without_paths(note: str, folders: list[Folder]) -> str:
+    """Notes go into the report, which must not give away where the dataset is kept."""
+    lists = os.path.commonpath([file.parent for file in folders[0].annotations])
+    for folder in (*(folder.path for folder in folders), lists):
+        note = note.replace(f"{folder}{os.sep}", "")
+    return note

@@ -1,15 +1,16 @@
-"""A dataset's size and fingerprint, from its files' names and times alone."""
+"""Which files make up a dataset, and its size and fingerprint from their names and times."""
 
-import hashlib
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from asmpipe.datasets.files import Entry, Folder
-from asmpipe.datasets.kinds import kind_of
-from asmpipe.datasets.listing import list_dataset
+from asmpipe.datasets.faces import stable_hash
+from asmpipe.datasets.files import OVERLAY_SUFFIX, Entry, Folder, is_image, located, walk
+from asmpipe.datasets.kinds import Kind, kind_of
 from asmpipe.errors import InputError
+from asmpipe.problems import listed
 
 
 @dataclass(frozen=True)
@@ -22,33 +23,80 @@ class Inventory:
 
 def take_inventory(name: str, entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Inventory:
     """The fingerprint changes when a file that ingest reads is changed, added or removed."""
-    listing = list_dataset(entry, data, ignore)
-    lit = listing.lit
-    require_files(f"dataset {name}", entry, lit)
-    images = [path for folder in listing.folders for path in folder.images]
-    others = [path for folder in listing.folders for path in folder.annotations + folder.boxes]
-    if listing.scheme_file:
-        others.append(listing.scheme_file)
-    states = {str(path): _state(path) for path in images + others}
-    prefix = f"{lit.path}{os.sep}"
-    relative = [(path.removeprefix(prefix), state) for path, state in states.items()]
-    return Inventory(
-        hashlib.sha256(ascii(relative).encode()).hexdigest(),
-        len(images),
-        sum(states[str(path)][0] for path in images),
-        bool(lit.boxes) or any(map(_holds_boxes, lit.annotations)),
-    )
+    folders = list_folders(f"dataset {name}", entry, data, ignore)
+    lit = folders[0]
+    images = [path for folder in folders for path in folder.images]
+    others = [path for folder in folders for path in folder.annotations + folder.boxes]
+    states = {path: _state(path) for path in [*images, *others, scheme_file(entry, data)] if path}
+    relative = [(str(path).removeprefix(f"{lit.path}{os.sep}"), states[path]) for path in states]
+    has_boxes = bool(lit.boxes) or any(map(_holds_boxes, lit.annotations))
+    image_bytes = sum(states[path][0] for path in images)
+    return Inventory(stable_hash(ascii(relative)), len(images), image_bytes, has_boxes)
 
 
-def require_files(subject: str, entry: Entry, folder: Folder) -> None:
-    """Refuse a missing or empty dataset, saying where to get it and where to put it."""
-    if folder.images and folder.annotations:
-        return
-    lack = "has no annotation files" if folder.images else "has no images"
+def list_folders(title: str, entry: Entry, data: Path, ignore: Sequence[Path]) -> list[Folder]:
+    """The dataset's root, then its darkened folder if it has one. `title` is for messages."""
+    kind, root = kind_of(entry), located(data, entry["root"])
+    dark = [located(data, entry["darkened"])] if entry.get("darkened") else []
+    if dark and not dark[0].is_dir() and not kind.published:
+        raise InputError(f"darkened: there is no folder {dark[0]}")
+    lit = _list_folder(kind, root, [*ignore, *dark])
+    if entry.get("annotations"):
+        lit.annotations[:] = _chosen_annotations(kind, lit, entry["annotations"])
+    if not (lit.images and lit.annotations):
+        lack = "has no annotation files that can be read" if lit.images else "has no images"
+        found = f" Found: {_examples(lit.others)}." if lit.others else ""
+        lack = lack if root.is_dir() else "is missing"
+        raise InputError(f"{title} {lack}.{found} {kind.where_to_get} {root}")
+    return [lit, *(_list_folder(kind, path, [*ignore, root]) for path in dark if path.is_dir())]
+
+
+def scheme_file(entry: Entry, data: Path) -> Path | None:
+    root, scheme = located(data, entry["root"]), entry.get("scheme")
+    if not scheme:
+        return next(filter(Path.is_file, [root / "scheme.yaml", root / "scheme.yml"]), None)
+    if not Path(scheme).suffix:
+        return None
+    if found := next(filter(Path.is_file, [located(root, scheme), located(data, scheme)]), None):
+        return found
+    raise InputError(f"scheme: there is no file {located(root, scheme)}")
+
+
+def _list_folder(kind: Kind, root: Path, ignore: Sequence[Path]) -> Folder:
+    folder = Folder(root, [], [], [], [])
+    for path in walk(root, set(map(os.path.realpath, ignore))) if root.is_dir() else ():
+        if path.name.lower() == "boxes.csv":
+            folder.boxes.append(path)
+        elif not kind.includes(path) or path.name.endswith(OVERLAY_SUFFIX):
+            folder.others.append(path)
+        elif is_image(path):
+            folder.images.append(path)
+        else:
+            (folder.annotations if path.suffix.lower() in kind.suffixes else folder.others).append(
+                path
+            )
+    return folder
+
+
+def _chosen_annotations(kind: Kind, folder: Folder, choice: str) -> list[Path]:
+    path = located(folder.path, choice)
+    if path.is_file():
+        return [path]
+    if path.is_dir():
+        folder, choice = _list_folder(kind, path, ()), "*"
+    if chosen := [file for file in folder.annotations if file.match(choice)]:
+        return chosen
+    found = _examples(folder.annotations + folder.others) or "images only"
     raise InputError(
-        f"{subject} {lack if folder.path.is_dir() else 'is missing'}. "
-        f"{kind_of(entry).where_to_get} {folder.path}"
+        f"annotations: no annotation file in {folder.path} is {choice}. Found: {found}"
     )
+
+
+def _examples(files: list[Path]) -> str:
+    """One name for each type of file."""
+    first = {file.suffix: file.name for file in reversed(files)}
+    counts = Counter(file.suffix for file in files).most_common()
+    return listed(first[kind] + (f" and {n - 1:,} like it" if n > 1 else "") for kind, n in counts)
 
 
 def _state(path: Path) -> tuple[int, int, int]:
@@ -61,9 +109,9 @@ def _state(path: Path) -> tuple[int, int, int]:
 
 
 def _holds_boxes(path: Path) -> bool:
-    """dlib's XML frames every face."""
+    """In dlib's XML, every face has a box."""
     if path.suffix.lower() != ".xml" or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as file:
-        start = file.read(2**20).replace(b"\0", b"").lower()
+        start = file.read(2**20).replace(b"\0", b"")
     return b"<box" in start and b"<part" in start

@@ -22,47 +22,35 @@ WRONG_MIRROR = 0.35
 MOST_LEAN = 10.0  # degrees
 
 
-def expected_size(entry: Entry) -> int | None:
-    known = SCHEMES.get(kind_of(entry).scheme or "")
-    return known.size if known else None
-
-
 def choose_scheme(
-    entry: Entry, scheme_file: Path | None, shapes: Array, example: Annotation
-) -> tuple[Scheme, list[str]]:
-    """The scheme of (N, n, 2) `shapes`, and notes on whatever was not stated."""
-    mean = generalised_procrustes(shapes)[0]
-    scheme, notes = _choose(entry, scheme_file, mean, example)
-    # A mirror image would lean the other way, in a pose that the dataset does not have.
-    if scheme.mirror and (lean := mirror_lean(mean, scheme.mirror)) > MOST_LEAN:
-        notes.append(f"The shapes lean by {lean:.0f}°, so training does not mirror the images.")
-        scheme = replace(scheme, mirror=None)
-    return scheme, notes
-
-
-def _choose(
-    entry: Entry, scheme_file: Path | None, mean: Array, example: Annotation
-) -> tuple[Scheme, list[str]]:
+    entry: Entry, scheme_file: Path | None, shapes: Array, example: Annotation, notes: list[str]
+) -> Scheme:
+    """The scheme of (N, n, 2) `shapes`. Whatever was not stated is added to `notes`."""
+    mean, published = generalised_procrustes(shapes)[0], kind_of(entry).scheme
     size, name = len(mean), str(entry.get("scheme") or "").lower()
     stated = read_scheme_file(scheme_file, size) if scheme_file else {}
+    if stated.get("mirror") and mirror_error(mean, stated["mirror"]) > WRONG_MIRROR:
+        raise InputError(f"{scheme_file}: mirror does not take the mean shape to its mirror image")
     known = SCHEMES | ({"muct76": muct76(mean)} if size == MUCT_SIZE else {})
     likenesses = {s.name: likeness(s, mean) for s in known.values() if s.size == size}
     recognised = next((known[n] for n, like in likenesses.items() if like is Likeness.SAME), None)
     if name and name != INFER and not scheme_file:
-        return _named(name, known, size, recognised), []
-    if recognised and name != INFER:
-        scheme, notes = replace(recognised, **stated), []
-        if recognised.name != kind_of(entry).scheme:
-            notes = [f"The points were recognised by their geometry as {recognised.name}."]
+        scheme = _named(name, known, size, recognised)
+    elif recognised and name != INFER:
+        scheme = replace(recognised, **stated)
+        if recognised.name != published:
+            notes.append(f"The points were recognised by their geometry as {recognised.name}.")
     else:
         if not name and not scheme_file:
-            _ask_if_unclear(entry, size, likenesses)
-        scheme, notes = _custom(mean, stated, example)
-    if stated.get("mirror") and mirror_error(mean, stated["mirror"]) > WRONG_MIRROR:
-        raise InputError(f"{scheme_file}: mirror does not take the mean shape to its mirror image")
+            _ask_if_unclear(size, likenesses, must_be_known=bool(published))
+        scheme = _custom(mean, stated, example, notes)
     if scheme.eyes and (eyes := scheme.eye_centres(mean))[0, 0] > eyes[1, 0]:
         scheme = replace(scheme, eyes=(scheme.eyes[1], scheme.eyes[0]))
-    return scheme, notes
+    # A mirror image would lean the other way, in a pose that the dataset does not have.
+    if scheme.mirror and (lean := mirror_lean(mean, scheme.mirror)) > MOST_LEAN:
+        notes.append(f"The shapes lean by {lean:.0f}°, so training does not mirror the images.")
+        scheme = replace(scheme, mirror=None)
+    return scheme
 
 
 def _named(name: str, known: dict[str, Scheme], size: int, recognised: Scheme | None) -> Scheme:
@@ -80,23 +68,23 @@ def _named(name: str, known: dict[str, Scheme], size: int, recognised: Scheme | 
     return known[name]
 
 
-def _ask_if_unclear(entry: Entry, size: int, likenesses: dict[str, Likeness]) -> None:
+def _ask_if_unclear(size: int, likenesses: dict[str, Likeness], must_be_known: bool) -> None:
     for name, like in likenesses.items():
         if like is Likeness.REFLECTED:
             raise InputError(
-                f"the shapes are a mirror image of {name}: left and right are swapped, or x and y. "
+                f"the shapes are a mirror image of {name}: y counts from the bottom (set "
+                "`y_axis: up`), or left and right are swapped, or x and y. "
                 f"If that is meant, set `scheme` to {INFER}"
             )
-    if kind_of(entry).scheme or Likeness.NEAR in likenesses.values():
+    if must_be_known or Likeness.NEAR in likenesses.values():
         raise InputError(
             f"cannot tell from their geometry whether the {size} points are "
             f"{' or '.join(likenesses)}. Set `scheme` to its name, to a scheme file or to {INFER}"
         )
 
 
-def _custom(mean: Array, stated: dict[str, Any], example: Annotation) -> tuple[Scheme, list[str]]:
+def _custom(mean: Array, stated: dict[str, Any], example: Annotation, notes: list[str]) -> Scheme:
     fields = {"name": f"custom{len(mean)}", **stated}
-    notes = []
     if "contours" not in fields:
         fields["contours"] = example.contours or infer_contours(mean)
         source = "come from the files" if example.contours else "were inferred from the mean shape"
@@ -117,7 +105,7 @@ def _custom(mean: Array, stated: dict[str, Any], example: Annotation) -> tuple[S
             "No points are known to be eyes, so errors are relative to the shape's size "
             "and the eye measures are left out."
         )
-    return Scheme(size=len(mean), **fields), notes
+    return Scheme(size=len(mean), **fields)
 
 
 def _named_eyes(names: tuple[str, ...]) -> tuple[tuple[int, ...], tuple[int, ...]] | None:

@@ -1,4 +1,4 @@
-"""Who sits for a picture: a subject's build, a session's looks and a shot's expression.
+"""A generated person: a subject's build, a session's looks and a shot's expression.
 
 Lengths are pixels from the point between the eyes, with y down.
 """
@@ -17,7 +17,7 @@ IRISES = ((62, 40, 28), (92, 62, 38), (78, 92, 70), (76, 104, 130))
 
 
 @dataclass(frozen=True, eq=False)
-class Sitter:
+class SyntheticSubject:
     points: Array  # (68, 2) in XM2VTS's order, facing the camera
     turn: Array  # yaw and pitch, in radians
     nose_height: float
@@ -47,9 +47,9 @@ class Sitter:
         return self.turned(self.points, lift)
 
 
-def draw_sitter(
+def draw_subject(
     subject: np.random.Generator, session: np.random.Generator, shot: np.random.Generator
-) -> Sitter:
+) -> SyntheticSubject:
     """Each generator decides what stays the same for as long as its name says."""
     smile = shot.beta(1, 2.5)
     points = _points(subject, shot, smile)
@@ -57,7 +57,7 @@ def draw_sitter(
     skin = np.array([np.interp(tone, range(len(SKINS)), band) for band in np.transpose(SKINS)])
     fair = tone < 1.5
     long_hair, bearded, bespectacled = subject.random(3) < (0.4, 0.4, 0.3)
-    return Sitter(
+    return SyntheticSubject(
         points=points,
         turn=shot.normal(0, (0.06, 0.035)),
         nose_height=subject.uniform(24, 33),

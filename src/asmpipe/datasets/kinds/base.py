@@ -7,6 +7,9 @@ from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.files import Entry, Folder
 from asmpipe.problems import Problems
 
+Assigned = tuple[list[str], str]
+"""Each face's split, or "" to leave it out, and words that complete "Split …"."""
+
 
 class Kind:
     """A subclass overrides what is particular to its dataset."""
@@ -28,27 +31,24 @@ class Kind:
         """Whether to read an image or annotation file. Downloads hold more than protocols use."""
         return True
 
-    def excuse_gaps(self, folder: Folder, found: Annotated, entry: Entry) -> list[str]:
-        """Remove from `found` the gaps that this kind may have, and return notes on them."""
-        return []
+    def excuse_gaps(self, folder: Folder, found: Annotated, entry: Entry, notes: list[str]) -> None:
+        """Remove from `found` the gaps that this kind may have, and note them."""
 
-    def fixed_split(self, image: Path) -> str:
-        """The split that an image's path puts it in, or "" if that is for `assign` to say."""
-        return ""
+    def fixed_splits(self, faces: list[Face]) -> list[str]:
+        """The split that each face's path puts it in, or "" where that is for `assign` to say."""
+        return [""] * len(faces)
 
     def subject(self, image: Path) -> str:
         return image.stem
 
-    def assign(
-        self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]
-    ) -> tuple[list[str], str]:
-        """Each face's split, or "" to leave it out, and words that complete "Split …"."""
+    def assign(self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]) -> Assigned:
+        """Apply the protocol to the lit faces. A kind that only scores has none."""
         raise NotImplementedError
 
     def darkened_set(self, darkened: list[Face], lit: list[Face], problems: Problems) -> list[Face]:
         """The darkened faces to test on, given the lit faces with their splits."""
-        seen = {face.subject for face in lit if face.split != "test"}
-        unseen = [face for face in darkened if face.subject not in seen]
+        seen = {face.group or face.subject for face in lit if face.split != "test"}
+        unseen = [face for face in darkened if (face.group or face.subject) not in seen]
         if not unseen:
             problems.add("every darkened image shows a subject that trains or evaluates")
         return unseen

@@ -2,15 +2,13 @@
 
 from asmpipe.datasets.faces import Dataset, stable_hash
 from asmpipe.datasets.files import Entry
-from asmpipe.datasets.kinds.base import Kind
+from asmpipe.datasets.kinds.base import Assigned, Kind
 
 
 class SplitByImage(Kind):
     """Le and Vo's random split, fixed by the names so that everyone gets the same one."""
 
-    def assign(
-        self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]
-    ) -> tuple[list[str], str]:
+    def assign(self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]) -> Assigned:
         order = sorted({face.path.stem for face in dataset.faces}, key=stable_hash)
         tests = len(order) // 3
         evaluations = (len(order) - tests) // 5

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from asmpipe.datasets.faces import Dataset
+from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.files import Entry
 from asmpipe.datasets.grouped_split import complete_split
-from asmpipe.datasets.kinds.base import Kind
+from asmpipe.datasets.kinds.base import Assigned, Kind
 
 SPLIT_OF_FOLDER = {
     "lfpw/trainset": "train",
@@ -27,8 +27,8 @@ class Ibug300W(Kind):
     def includes(self, file: Path) -> bool:
         return _folder(file) in SPLIT_OF_FOLDER
 
-    def fixed_split(self, image: Path) -> str:
-        return SPLIT_OF_FOLDER[_folder(image)]
+    def fixed_splits(self, faces: list[Face]) -> list[str]:
+        return [SPLIT_OF_FOLDER[_folder(face.path)] for face in faces]
 
     def subject(self, image: Path) -> str:
         """Nobody is named. HELEN's `123_1` and `123_2` are two faces of one photo."""
@@ -36,9 +36,7 @@ class Ibug300W(Kind):
             return f"helen/{image.stem.partition('_')[0]}"
         return f"{_folder(image).replace('darkened', 'testset')}/{image.stem}"
 
-    def assign(
-        self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]
-    ) -> tuple[list[str], str]:
+    def assign(self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]) -> Assigned:
         present = {_folder(face.path) for face in dataset.faces}
         for folder in ("lfpw/trainset", "helen/trainset"):
             if folder not in present:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.files import Entry
-from asmpipe.datasets.kinds.base import Kind
+from asmpipe.datasets.kinds.base import Assigned, Kind
 from asmpipe.datasets.kinds.caltech import SplitByImage
 from asmpipe.problems import Problems
 
@@ -26,9 +26,7 @@ class Imm(Kind):
     def subject(self, image: Path) -> str:
         return image.stem[:2]
 
-    def assign(
-        self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]
-    ) -> tuple[list[str], str]:
+    def assign(self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]) -> Assigned:
         numbers = [int(face.subject) for face in dataset.faces]
         splits = [
             "test" if n % 3 == 0 else "evaluation" if n % 6 == 1 else "train" for n in numbers

@@ -7,7 +7,7 @@ from asmpipe.datasets.annotations import Annotated
 from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.files import Entry, Folder
 from asmpipe.datasets.kinds import lausanne
-from asmpipe.datasets.kinds.base import Kind
+from asmpipe.datasets.kinds.base import Assigned, Kind
 from asmpipe.problems import Problems, counted, listed
 
 # The subject, the session and the shot. A darkened shot starts with the side of its lamp.
@@ -27,13 +27,12 @@ class Xm2vts(Kind):
     def includes(self, file: Path) -> bool:
         return file.suffix.lower() in (".pos", ".txt") or bool(XM2VTS_NAME.fullmatch(file.stem))
 
-    def excuse_gaps(self, folder: Folder, found: Annotated, entry: Entry) -> list[str]:
+    def excuse_gaps(self, folder: Folder, found: Annotated, entry: Entry, notes: list[str]) -> None:
         """The published markup lacks a few files, and lists eyes for images that are sold apart."""
         for image, faces in list(found.faces.items()):
             if not _is_darkened(image) and faces and faces[0].points is None:
                 found.missing.append(image)
                 del found.faces[image]
-        notes = []
         for darkened, what in ((False, "markup"), (True, "eye positions")):
             if names := sorted(i.stem for i in found.missing if _is_darkened(i) == darkened):
                 images = counted(len(names), "darkened image" if darkened else "image")
@@ -52,17 +51,14 @@ class Xm2vts(Kind):
         found.surplus = [
             a for a in found.surplus if a.eyes is None or (has_darkened and not a.image)
         ]
-        return notes
 
-    def fixed_split(self, image: Path) -> str:
-        return "darkened" if _is_darkened(image) else ""
+    def fixed_splits(self, faces: list[Face]) -> list[str]:
+        return ["darkened" if _is_darkened(face.path) else "" for face in faces]
 
     def subject(self, image: Path) -> str:
         return image.stem[:3]
 
-    def assign(
-        self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]
-    ) -> tuple[list[str], str]:
+    def assign(self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]) -> Assigned:
         configuration = entry.get("configuration") or "I"
         splits = [_lausanne_split(face, configuration) for face in dataset.faces]
         if others := {

@@ -19,15 +19,17 @@ class Annotation:
     points: Array | None = None  # (n, 2), NaN where hidden
     eyes: Array | None = None  # (2, 2), from the formats that hold nothing else
     box: Box | None = None
-    subject: str | None = None
+    subject: str = ""
     fractions: bool = False  # the points are shares of the image's width and height
     contours: tuple[Contour, ...] = ()
     names: tuple[str, ...] = ()  # of the points, where the file may leave some out or name them
 
 
 def hide_placeholders(points: Array) -> Array:
-    """Annotation tools write `0 0` or `-1 -1` for a point that cannot be seen."""
-    hidden = (points == 0).all(axis=1) | (points == -1).all(axis=1)
+    """Annotation tools write `0 0`, `-1 -1` or `-999` for a point that cannot be seen."""
+    x, y = points.T
+    hidden = (x == y) & ((x == 0) | (x == -1) | (x == -99))
+    hidden |= ((points == -999) | (points == -9999)).any(axis=1)
     return np.where(hidden[:, None], np.nan, points)
 
 

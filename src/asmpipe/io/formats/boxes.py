@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
+import numpy as np
+
 from asmpipe.arrays import Box
 from asmpipe.errors import InputError
-from asmpipe.io.formats.spreadsheet import cell_number, read_table
 from asmpipe.problems import Problems
 
 COLUMNS = ("image", "x", "y", "width", "height")
@@ -16,26 +17,26 @@ def read_boxes(path: Path) -> dict[Path, list[Box]]:
 
     A row with an empty box, as `locate` writes for an image with no face, gives no box.
     """
-    table = read_table(path, lambda header: set(COLUMNS) <= set(header))
-    if table is None:
-        raise InputError(f"{path}: found no header with the columns {','.join(COLUMNS)}")
-    if repeated := [name for name in COLUMNS if table.header.count(name) > 1]:
-        raise InputError(f"{path}: the header has the column {repeated[0]} twice")
-    image, *columns = (table.header.index(name) for name in COLUMNS)
-    mark = table.decimal_mark(columns)
+    from asmpipe.io.formats.spreadsheet import read_tables  # pandas would slow `locate`'s start
+
+    header, rows = next(read_tables(path, _box_columns), ([], []))
+    if any(header.count(name) != 1 for name in COLUMNS):
+        raise InputError(f"{path}: found no header with the columns {','.join(COLUMNS)}, each once")
     boxes: dict[Path, list[Box]] = {}
-    problems = Problems()
-    for where, cells in table.rows:
-        with problems.collect():
-            table.check_width(where, cells)
-            if not cells[image]:
-                raise InputError(f"{where}: the row names no image")
-            name = os.path.normpath(path.absolute().parent / cells[image].replace("\\", "/"))
-            found = boxes.setdefault(Path(name), [])
-            if any(cells[column] for column in columns):
-                x, y, width, height = (cell_number(cells[c], mark, where) for c in columns)
-                if min(width, height) <= 0:
-                    raise InputError(f"{where}: a box needs a positive width and height")
-                found.append((x, y, width, height))
+    problems, folder = Problems(), path.absolute().parent
+    for row in rows:
+        name = row.text["image"].replace("\\", "/")
+        found = boxes.setdefault(Path(os.path.normpath(folder / name)), [])
+        x, y, width, height = row.numbers.tolist()
+        if row.fault or not name:
+            problems.add(f"{row.where}: {row.fault or 'the row names no image'}")
+        elif width > 0 and height > 0 and not np.isnan(x + y):
+            found.append((x, y, width, height))
+        elif not np.isnan(row.numbers).all():
+            problems.add(f"{row.where}: a box needs a positive width and height, an x and a y")
     problems.raise_any()
     return boxes
+
+
+def _box_columns(header: list[str]) -> list[int]:
+    return [header.index(name) for name in COLUMNS[1:]] if set(COLUMNS) <= set(header) else []

@@ -32,7 +32,7 @@ def read_eyes(path: Path, problems: Problems) -> list[Annotation]:
             expected = "an image's name and x y x y" if len(lines) > 1 else "x y x y"
             raise InputError(f"{where}: expected {expected}, found {' '.join(fields)[:60]!r}")
         annotations.append(Annotation(where, name))
-        with problems.collect():
+        with problems.collect(cost=1):
             eyes = np.array([number(field, where) for field in fields[-4:]])[order].reshape(2, 2)
             annotations[-1] = Annotation(where, name, eyes=eyes[eyes[:, 0].argsort()])
     return annotations

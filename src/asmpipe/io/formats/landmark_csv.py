@@ -1,100 +1,101 @@
-"""A CSV with a row a face: its image, any further columns, and an x and a y for each point."""
+"""A table with a row a face: its image, any further columns, and an x and a y for each point."""
 
 import re
 from pathlib import Path
 
 import numpy as np
 
-from asmpipe.arrays import Array
 from asmpipe.errors import InputError
 from asmpipe.io.formats.annotation import Annotation, hide_placeholders, natural_order, point_name
-from asmpipe.io.formats.spreadsheet import cell_numbers, column_name, read_table
 from asmpipe.problems import Problems
 
 IMAGE_COLUMNS = (
     *("image", "image_path", "image_file", "image_name", "img", "file", "filename", "file_name"),
     *("path", "filepath", "file_path", "photo", "picture", "name", "image_id"),
 )
-SUBJECT_COLUMNS = ("subject", "subject_id", "person", "person_id", "identity")
+SUBJECT_COLUMNS = tuple(
+    noun + suffix
+    for noun in (
+        *("subject", "subj", "person", "identity", "participant", "patient", "individual"),
+        *("animal", "specimen", "speaker", "actor", "volunteer", "video", "clip"),
+    )
+    for suffix in ("_id", "id", "", "_name", "_no", "_number", "_code")
+)
 
 _COORDINATE = re.compile(r"([xy])(?:_|(?=\d))(.+)|(.+)(?:_|(?<=\d))([xy])|(.+)_([xy])_?(\d+)")
-_NOT_POINTS = re.compile(r"b?box.*|face|rect|roi|min|max")
+_NUMBERED = re.compile(r"(p|pt|point|lm|landmark|kp|keypoint|part)?_?\d+")
+_NOT_POINTS = re.compile(
+    r"(b?box|rect|roi|crop|gaze|image).*|face|min|max|(face_)?cent(er|re|roid)|offset|scale|size"
+)
 
 
 def read_landmark_csv(
     path: Path, problems: Problems, subject_column: str | None = None
-) -> list[Annotation] | None:
-    """None for a table of something else. Two empty cells, `0,0` or `-1,-1` hide a point."""
-    table = read_table(path, lambda header: len(_coordinate_columns(header)) >= 4)
-    if table is None:
-        return None
-    pairs = _point_columns(path, table.header)
-    columns = [column for pair in pairs.values() for column in pair]
-    subject = _subject_column(path, table.header, subject_column)
-    image = _image_column(path, table.header, [*columns, subject])
-    mark = table.decimal_mark(columns)
-    annotations, names = [], tuple(pairs)
-    for where, cells in table.rows:
-        name = cells[image] if image < len(cells) else ""
-        points = person = None
-        with problems.collect():
-            table.check_width(where, cells)
-            for column in (image, subject):
-                if column is not None and not cells[column]:
-                    raise InputError(f"{where}: the column {table.header[column]} is empty")
-            points = _points([cells[column] for column in columns], mark, where)
-            person = None if subject is None else cells[subject]
-        if name:
-            annotations.append(Annotation(where, name, points, subject=person, names=names))
+) -> list[Annotation]:
+    """Nothing for a table of something else. Two empty cells hide a point."""
+    from asmpipe.io.formats.spreadsheet import column_name, read_tables  # pandas loads slowly
+
+    def number_columns(header: list[str]) -> list[int]:
+        return [column for pair in _point_columns(path, header).values() for column in pair]
+
+    annotations = []
+    for header, rows in read_tables(path, number_columns):
+        names, taken = tuple(_point_columns(path, header)), set(number_columns(header))
+        free = [title for column, title in enumerate(header) if title and column not in taken]
+        extra = (title for title in free if _COORDINATE.fullmatch(title))
+        problems.note_all("Columns that are not landmarks", extra)
+        wanted = [column_name(subject_column)] if subject_column else SUBJECT_COLUMNS
+        subject = next((title for title in wanted if title in free), None)
+        if subject_column and not subject:
+            raise InputError(
+                f"{path}: subject_column is {subject_column!r}, which the header lacks"
+            )
+        image = _image_column(path, [title for title in free if title != subject])
+        for row in rows:
+            points, fault = row.numbers.reshape(-1, 2), row.fault
+            if not fault and (halves := np.flatnonzero(np.isnan(points).sum(axis=1) == 1)).size:
+                fault = f"point {halves[0]} has only one of x and y"
+            if not (name := row.text[image]) or fault:
+                problems.add(f"{row.where}: {fault or 'the row names no image'}", cost=1)
+            if name:
+                shape = None if fault or np.isnan(points).all() else hide_placeholders(points)
+                person = row.text[subject] if subject else ""
+                annotations.append(Annotation(row.where, name, shape, subject=person, names=names))
     return annotations
 
 
-def _coordinate_columns(header: list[str]) -> list[tuple[int, str, str]]:
-    """Each one's index, axis and point: `x12`, `12_x` and `nose_x` are all understood."""
-    found = []
+def _point_columns(path: Path, header: list[str]) -> dict[str, tuple[int, int]]:
+    """Each point's x and y column. `x12`, `12_x` and `nose_x` are all understood.
+
+    A table numbers its points or names them. Where it has both, the fewer are something else,
+    such as `anchor_x` beside `x0` to `x67`, or a box's `x1` and `x2` beside `nose_x`.
+    """
+    numbered, named = list[tuple[str, str, int]](), list[tuple[str, str, int]]()
     for column, title in enumerate(header):
         if match := _COORDINATE.fullmatch(title):
-            point = match[2] or match[3] or f"{match[5]}_{match[7]}"
+            point = point_name(match[2] or match[3] or f"{match[5]}_{match[7]}")
             if not _NOT_POINTS.fullmatch(point):
-                found.append((column, match[1] or match[4] or match[6], point_name(point)))
-    return found
-
-
-def _point_columns(path: Path, header: list[str]) -> dict[str, tuple[int, int]]:
-    """Points that differ only by number go in its order, and others in the columns' order."""
+                axis = match[1] or match[4] or match[6]
+                (numbered if _NUMBERED.fullmatch(point) else named).append((point, axis, column))
+    found = max(numbered, named, key=len)
+    if len(found) < 4:
+        return {}
     points: dict[str, dict[str, int]] = {}
-    for column, axis, point in _coordinate_columns(header):
+    for point, axis, column in found:
         if points.setdefault(point, {}).setdefault(axis, column) != column:
             raise InputError(f"{path}: the header has the column {header[column]} twice")
-    for axes in points.values():
-        if len(axes) == 1:
-            lone = header[next(iter(axes.values()))]
-            raise InputError(f"{path}: the column {lone} has no {'y' if 'x' in axes else 'x'}")
-    numbered = len({re.sub(r"\d+", "", point) for point in points}) == 1
-    order = natural_order(points) if numbered else list(points)
-    return {point: (points[point]["x"], points[point]["y"]) for point in order}
+    for point, axis, column in found:
+        if len(points[point]) == 1:
+            raise InputError(f"{path}: the column {header[column]} has no {'xy'.strip(axis)}")
+    # Points that differ only by number go in its order, and others in the columns' order.
+    alike = len({re.sub(r"\d+", "", point) for point in points}) == 1
+    return {
+        p: (points[p]["x"], points[p]["y"]) for p in (natural_order(points) if alike else points)
+    }
 
 
-def _subject_column(path: Path, header: list[str], wanted: str | None) -> int | None:
-    names = [column_name(wanted)] if wanted else SUBJECT_COLUMNS
-    column = next((header.index(name) for name in names if name in header), None)
-    if wanted and column is None:
-        raise InputError(f"{path}: subject_column is {wanted!r}, which the header lacks")
-    return column
-
-
-def _image_column(path: Path, header: list[str], taken: list[int | None]) -> int:
-    free = [column for column, title in enumerate(header) if column not in taken and title]
-    named = [column for name in IMAGE_COLUMNS for column in free if header[column] == name]
-    if not named and len(free) != 1:
+def _image_column(path: Path, titles: list[str]) -> str:
+    named = [title for title in IMAGE_COLUMNS if title in titles]
+    if not named and len(titles) != 1:
         raise InputError(f"{path}: cannot tell which column names the images. Call it `image`")
-    return (named or free)[0]
-
-
-def _points(cells: list[str], mark: str | None, where: str) -> Array | None:
-    if not any(cells):
-        return None
-    points = np.reshape(cell_numbers(cells, mark, where), (-1, 2))
-    if (halves := np.flatnonzero(np.isnan(points).sum(axis=1) == 1)).size:
-        raise InputError(f"{where}: point {halves[0]} has only one of x and y")
-    return hide_placeholders(points)
+    return (named or titles)[0]

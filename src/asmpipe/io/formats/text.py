@@ -1,17 +1,18 @@
 """Lines and numbers, as the plain-text formats share them."""
 
-import json
 import math
 import re
 import unicodedata
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from asmpipe.errors import InputError
 
 MAX_BYTES = 256 * 2**20
 MAX_COORDINATE = 1e7
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
-_FENCE = re.compile(r"^```\w*", re.MULTILINE)  # copied along from a page
 _DECIMAL_COMMA = re.compile(r"[^,]*(\d,\d[^,]*)?")
 _NUMBER = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 
@@ -26,18 +27,16 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    data = read_bytes(path)
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8") from error
-    return _FENCE.sub("", text)
+    readings = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=math.inf)
+    if not readings:
+        raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
+    # Almost any bytes pass for Windows-1252, so it comes last.
+    return str(min(readings, key=lambda reading: reading.encoding == "cp1252"))
 
 
 def read_lines(path: Path) -> list[tuple[str, list[str]]]:
     """Each line that holds more than a `#` comment: where it is, for messages, and its fields."""
-    lines = enumerate(read_text(path).splitlines(), 1)
+    lines = enumerate(read_text(path).replace("−", "-").splitlines(), 1)
     split = ((f"{path}, line {row}", _fields(line.partition("#")[0])) for row, line in lines)
     return [(where, fields) for where, fields in split if fields]
 
@@ -52,23 +51,16 @@ def _fields(line: str) -> list[str]:
     return [part for field in fields for part in field.split(",") if part]
 
 
-def _plain(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
-
-
 def folded(text: str) -> str:
     """For comparing names, which people type in any case and macOS stores with accents apart."""
     return unicodedata.normalize("NFKC", text).casefold()
 
 
 def is_number(text: str) -> bool:
-    return _NUMBER.fullmatch(_plain(text)) is not None
+    return _NUMBER.fullmatch(text) is not None
 
 
 def number(text: str, where: str) -> float:
-    if not is_number(text):
-        raise InputError(f"{where}: {text[:40]!r} is not a number")
-    value = float(_plain(text))
-    if math.isnan(value) or abs(value) > MAX_COORDINATE:
-        raise InputError(f"{where}: {text[:40]!r} is not a coordinate (NaN, infinite or huge)")
+    if not (is_number(text) and abs(value := float(text)) <= MAX_COORDINATE):
+        raise InputError(f"{where}: {text[:40]!r} is not a coordinate")
     return value

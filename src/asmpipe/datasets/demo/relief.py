@@ -43,9 +43,9 @@ class Patch:
 
     def __init__(self, outline: Array, blur: float = 0.6, width: float = 0) -> None:
         outline = outline + ORIGIN
-        margin, frame = 2.5 * blur + width + 5, (WIDTH, HEIGHT)
-        left, top = corner = np.clip(outline.min(axis=0) - margin, 0, frame).astype(int)
-        right, bottom = np.clip(outline.max(axis=0) + margin + 1, 0, frame).astype(int)
+        margin, extent = 2.5 * blur + width + 5, (WIDTH, HEIGHT)
+        left, top = corner = np.clip(outline.min(axis=0) - margin, 0, extent).astype(int)
+        right, bottom = np.clip(outline.max(axis=0) + margin + 1, 0, extent).astype(int)
         self.region: Region = np.s_[top:bottom, left:right]
         size = (right - left, bottom - top)
         # Sharp shapes are drawn large, to be true to a fraction of a pixel, and soft ones small.
@@ -70,7 +70,7 @@ class Patch:
         return self
 
 
-class Canvas:
+class Relief:
     def __init__(self, backdrop: ArrayLike) -> None:
         self.colour = np.empty((3, HEIGHT, WIDTH), np.float32)
         self.colour.T[:] = backdrop
@@ -110,13 +110,13 @@ class Canvas:
     def lit(self, lamps: Sequence[tuple[float, float]], ambient: float) -> Array:
         """(h, w, 3) uint8 under lamps of (degrees right of the camera, power), a little raised."""
         height = cv2.GaussianBlur(self.height, (5, 5), 1.2)
-        slope_x = cv2.Sobel(height, -1, 1, 0, ksize=1, scale=0.5)
-        slope_y = cv2.Sobel(height, -1, 0, 1, ksize=1, scale=0.5)
-        steepness = np.sqrt(1 + slope_x**2 + slope_y**2)
+        gradient_x = cv2.Sobel(height, -1, 1, 0, ksize=1, scale=0.5)
+        gradient_y = cv2.Sobel(height, -1, 0, 1, ksize=1, scale=0.5)
+        steepness = np.sqrt(1 + gradient_x**2 + gradient_y**2)
         light = np.full_like(height, ambient)
         for degrees, power in lamps:
             sine, cosine = float(np.sin(np.radians(degrees))), float(np.cos(np.radians(degrees)))
-            facing = np.maximum(cosine - sine * slope_x + 0.25 * slope_y, 0) / steepness
+            facing = np.maximum(cosine - sine * gradient_x + 0.25 * gradient_y, 0) / steepness
             light += float(power) * facing * _unshadowed(height, cosine / sine)
         # The backdrop hangs too far behind to catch a shadow.
         light += self.backdrop * (ambient + 0.6 * float(sum(power for _, power in lamps)) - light)
