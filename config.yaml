@@ -206,6 +206,10 @@ method_settings:
       epochs: 2
       # The share of crops that get synthetic shadows.
       shadows: 0.65
+      # The share that are partly covered, on a face also by a mask or sunglasses.
+      occluders: 0.3
+      # The share in which a head is warped to turn further. It needs eyes and a mirror map.
+      turned: 0.2
     search:
       # Further starts, at most, for a fit whose score is doubtful (0 to 4).
       restarts: [3, 1]

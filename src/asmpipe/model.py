@@ -1,32 +1,36 @@
 """A trained model: load it, save it, and locate landmarks with it."""
 
+import cmath
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from numbers import Integral, Real
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
+import cv2
 import numpy as np
 
 from asmpipe.arrays import Array, Box
-from asmpipe.detect.detectors import Detections, detect
+from asmpipe.detect.detectors import Detections, search
 from asmpipe.errors import InputError
 from asmpipe.features.view import ImageView
-from asmpipe.geometry.boxes import checked_box, overlap, reframe
+from asmpipe.geometry.boxes import box_centre, checked_box
+from asmpipe.geometry.similarity import as_complex, as_points
 from asmpipe.io.hdf5 import read_arrays, write_arrays
 from asmpipe.io.images import Picture, as_grey
 from asmpipe.methods.base import Fit, Method, Predictor, Weights, make_method, make_search
+from asmpipe.selection import select_faces
 from asmpipe.shapes.pca import ShapeModel
 from asmpipe.shapes.schemes import Scheme
 
 FORMAT = "asmpipe-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED_MODEL = Path(__file__).parent / "bundled" / "cascade.h5"
-KEEP_SCORE = 0.5  # the confidence that makes a detector's proposal a face
-SAME_FACE = 0.5  # two fits whose points' bounds overlap by more are one face
+UPRIGHT = 0.3  # radians: a face that is rolled further is set upright for a method that needs it
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +80,43 @@ class Model:
     def shape_model(self) -> ShapeModel:
         return ShapeModel.from_arrays(self.weights)
 
-    def fit(self, grey: Array, box: Box, trace: bool = False) -> Fit:
-        """Fit one face, from an (h, w) uint8 image and its box."""
-        return self.predictor.fit(ImageView(grey, box), self._searches, trace)[0]
+    def fit(
+        self,
+        grey: Array,
+        box: Box,
+        trace: bool = False,
+        *,
+        roll: float = 0.0,
+        start: Array | None = None,
+    ) -> Fit:
+        """Fit one face, from an (h, w) uint8 image and its box.
+
+        `roll` is the face's, in radians clockwise. The fit begins at the (n, 2) shape `start`, if
+        there is one, instead of the mean shape.
+        """
+        if start is not None:
+            start = np.asarray(start, float)
+            if start.shape != (self.scheme.size, 2) or not (
+                np.isfinite(start).all() and start.std()
+            ):
+                raise InputError(f"a start shape must be {self.scheme.size} finite points")
+        elif abs(roll) > UPRIGHT and not self.method.follows_roll:
+            return self._fit_upright(grey, box, roll, trace)
+        return self.predictor.fit(ImageView(grey, box, roll, start), self._searches, trace)[0]
+
+    def _fit_upright(self, grey: Array, box: Box, roll: float, trace: bool) -> Fit:
+        side, turn = 2 * round(max(box[2:])) + 1, cmath.rect(1, roll)
+        corner = box_centre(box) - turn * complex(side // 2, side // 2)
+        upright = cv2.warpAffine(
+            grey,
+            as_points(np.array([turn, 1j * turn, corner])).T,
+            (side, side),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        fit = self.fit(upright, ((side - box[2]) / 2, (side - box[3]) / 2, *box[2:]), trace)
+        points, *shapes = as_points(as_complex(np.array([fit.points, *fit.trace])) * turn + corner)
+        return replace(fit, points=points, trace=shapes)
 
     def locate(
         self,
@@ -87,21 +125,36 @@ class Model:
         *,
         detector: str | None = None,
         min_face: float | None = None,
+        max_faces: int | None = None,
+        min_score: float = 0.0,
     ) -> list[LocatedFace]:
         """The faces in an image file, a PIL image, or a grey, RGB or RGBA array, the surest first.
 
         With `boxes` of (x, y, width, height) there is no detection, and each gives one face, in
-        order. `min_face` is in pixels: by default the one that the model's run had, and else a
-        sixteenth of the image's shorter side.
+        order. `min_face` is in pixels: by default the one that the model's run had, and else the
+        detector's own. `max_faces` takes large faces first, and stops searching when it has so
+        many. A face that scores under `min_score` is left out.
         """
+        self.check_limits(max_faces, min_score)
         grey = as_grey(image)
-        if boxes is not None:
-            fitted = [(box, self.fit(grey, box)) for box in map(checked_box, boxes)]
-        else:
+        if boxes is None:
             smallest = self.min_face if min_face is None else min_face
-            found = detect(grey, self.choose_detector(detector), smallest)
-            fitted = self.fit_detections(grey, found)
+            steps = search(grey, self.choose_detector(detector), smallest)
+            fitted = self._select(grey, steps, max_faces, min_score)
+        elif isinstance(boxes, Iterable):
+            fitted = [(box, self.fit(grey, box)) for box in map(checked_box, boxes)]
+            fitted = [pair for pair in fitted if (pair[1].score or 0) >= min_score][:max_faces]
+        else:
+            raise InputError(f"boxes is a list of (x, y, width, height), not {boxes!r}")
         return [LocatedFace(fit.points, box, fit.score, fit.expected_errors) for box, fit in fitted]
+
+    def check_limits(self, max_faces: int | None, min_score: float) -> None:
+        if max_faces is not None and not (isinstance(max_faces, Integral) and max_faces >= 1):
+            raise InputError(f"the most faces must be a whole number from 1, not {max_faces!r}")
+        if not (isinstance(min_score, Real) and 0 <= min_score <= 1):
+            raise InputError(f"the least score must be from 0 to 1, not {min_score!r}")
+        if min_score and not self.method.has_confidence:
+            raise InputError(f"{self.name} gives no scores, so it takes no least score")
 
     def choose_detector(self, detector: str | None) -> str:
         if chosen := detector or self.detector:
@@ -110,13 +163,20 @@ class Model:
 
     def fit_detections(self, grey: Array, detections: Detections) -> list[tuple[Box, Fit]]:
         """The detections that are faces: by the fit's confidence, or else by the detector's."""
+        return self._select(grey, [detections])
+
+    def _select(
+        self,
+        grey: Array,
+        steps: Iterable[Detections],
+        max_faces: int | None = None,
+        min_score: float = 0.0,
+    ) -> list[tuple[Box, Fit]]:
+        def fit(box: Box, roll: float) -> Fit:
+            return self.fit(grey, box, roll=roll)
+
         confident = self.method.has_confidence
-        proposals = detections.boxes if confident else detections.boxes[detections.certain]
-        fitted = [(box, self.fit(grey, box)) for box in reframe(proposals, self.reframing)]
-        if confident:
-            fitted = [(box, fit) for box, fit in fitted if (fit.score or 0) >= KEEP_SCORE]
-            fitted.sort(key=lambda pair: -(pair[1].score or 0))
-        return _distinct(fitted)
+        return select_faces(steps, fit, self.reframing, confident, max_faces, min_score)
 
     def header(self) -> dict[str, Any]:
         """Everything but the weights, as plain JSON values."""
@@ -135,6 +195,8 @@ class Model:
 
 def load_model(path: str | os.PathLike[str] | None = None) -> Model:
     """The model in a file that the workflow wrote or, with no path, the bundled one."""
+    if not isinstance(path, str | os.PathLike | None):
+        raise InputError(f"a model is loaded from a path, not from {path!r}")
     path = BUNDLED_MODEL if path is None else Path(path)
     if not path.is_file():
         raise InputError(f"{path}: there is no such model file")
@@ -143,6 +205,8 @@ def load_model(path: str | os.PathLike[str] | None = None) -> Model:
         if header.pop("format") != FORMAT:
             raise ValueError("it holds something else")
         version = header.pop("format_version")
+        if version == 1 and header["method_name"] == "cascade":  # it trained with neither
+            header["settings"] |= {"occluders": 0.0, "turned": 0.0}
         if version <= FORMAT_VERSION:
             model = _from_header(header, weights)
             _ = model.predictor
@@ -167,16 +231,3 @@ def _frozen(value: Any) -> Any:
     if isinstance(value, Mapping):
         return MappingProxyType({key: _frozen(item) for key, item in value.items()})
     return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
-
-
-def _distinct(fitted: list[tuple[Box, Fit]]) -> list[tuple[Box, Fit]]:
-    """Of several proposals that came to rest on one face, the first."""
-    if len(fitted) < 2:
-        return fitted
-    bounds = np.array([[*fit.points.min(axis=0), *np.ptp(fit.points, axis=0)] for _, fit in fitted])
-    same = overlap(bounds, bounds) > SAME_FACE
-    kept: list[int] = []
-    for index in range(len(fitted)):
-        if not same[index, kept].any():
-            kept.append(index)
-    return [fitted[index] for index in kept]

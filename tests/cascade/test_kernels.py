@@ -1,52 +1,12 @@
 """The cascade's kernels against their slow, obvious twins."""
 
-import cmath
-
 import numpy as np
 import pytest
 from scipy import ndimage
+from smooth import sample, smooth_noise
 
 from asmpipe.methods.regression import kernels
-from asmpipe.methods.regression.crop import MIDDLE, SIDE, cut
-
-
-def smooth_noise(shape, sigma, seed=0):
-    noise = ndimage.gaussian_filter(np.random.default_rng(seed).random(shape), sigma)
-    return (20 + 200 * (noise - noise.min()) / np.ptp(noise)).astype(np.float32)
-
-
-def sample(image, points):
-    return ndimage.map_coordinates(image, [points.imag, points.real], order=1, mode="nearest")
-
-
-@pytest.mark.parametrize("step", [0.25, 1.0, 1.75, 3.0, 6.5])
-@pytest.mark.parametrize("centre", [40.25 + 30.5j, -3 + 66j])
-def test_a_crop_holds_the_means_over_its_pixels(step, centre):
-    grey = np.random.default_rng(0).integers(256, size=(60, 80), dtype=np.uint8)
-    width = max(step, 1)
-    within = (np.arange(width * 8) + 0.5) / 8 - width / 2
-
-    def pixels(middle, length):
-        places = middle + (np.arange(12)[:, None] - 5.5) * step + within
-        return np.rint(places).clip(0, length - 1).astype(int)
-
-    expected = grey[pixels(centre.imag, 60)][:, :, pixels(centre.real, 80)].mean(axis=(1, 3))
-    np.testing.assert_allclose(cut(grey, centre, step, 12), expected, atol=1e-3)
-
-
-def test_a_huge_face_is_averaged_and_stays_in_place():
-    ramp = np.arange(1000) * 0.1 + 70
-    grey = (ramp + np.random.default_rng(0).uniform(-60, 60, (1000, 1000))).round().astype(np.uint8)
-    misses = cut(grey, 500 + 500j, 23.3, 40) - (120 + 2.33 * (np.arange(40) - 19.5))
-    assert misses.std() < 7  # of 35 in the image
-    assert abs(misses.mean()) < 0.4
-
-
-def test_warp_samples_bilinearly_and_repeats_the_edge():
-    image, step, origin = smooth_noise((40, 40), 1), cmath.rect(1.3, 0.5), 5 - 8j
-    points = origin + step * (np.arange(50) + 1j * np.arange(30)[:, None])
-    found = kernels.warp(kernels.pack(image), step, origin, 30, 50)
-    np.testing.assert_allclose(found, sample(image, points), atol=0.15)
+from asmpipe.methods.regression.crop import MIDDLE, SIDE
 
 
 def plain_orientations(face):

@@ -6,12 +6,11 @@ import cv2
 import numpy as np
 import pytest
 
+from asmpipe.errors import InputError
 from asmpipe.features.view import ImageView
+from asmpipe.geometry.similarity import as_complex, as_points
 from asmpipe.methods.base import make_method
 from asmpipe.methods.cascade import Search
-from asmpipe.methods.regression.distortion import SOURCE_SIDE, SOURCE_ZOOM, bend_fields, distort
-from asmpipe.shapes.pca import ShapeModel
-from asmpipe.shapes.procrustes import as_complex, as_points
 from asmpipe.shapes.schemes import Scheme
 
 KITE = Scheme("kite", 5, ())
@@ -19,9 +18,10 @@ CORNERS = np.array([-50j, 28 - 15j, 15 + 45j, -20 + 35j, -30 - 20j])
 ONCE = [Search(restarts=0)]
 
 
-def cascade(crops, spans=(38, 56, 96)):
+def cascade(crops, spans=(38, 56, 96), **changes):
     bounds = {"crops_per_face": 1, "min_crops": crops, "max_crops": crops}
-    return make_method("cascade", {"spans": spans, "epochs": 4, "shadows": 0.5} | bounds)
+    shares = {"shadows": 0.5, "occluders": 0.2, "turned": 0.2}
+    return make_method("cascade", {"spans": spans, "epochs": 4} | bounds | shares | changes)
 
 
 def kites(count, seed):
@@ -39,11 +39,16 @@ def kites(count, seed):
 
 
 @pytest.fixture(scope="module")
-def predictor():
+def weights():
     method, (views, shapes) = cascade(1500), kites(12, seed=0)
     shapes[:5][np.diag_indices(5)] = np.nan
     weights = method.train(views, shapes, KITE, seed=0)
-    return method.predictor(method.calibrate(weights, ONCE[0], *kites(5, 1), KITE, 0), KITE)
+    return method.calibrate(weights, ONCE[0], *kites(5, 1), KITE, 0)
+
+
+@pytest.fixture(scope="module")
+def predictor(weights):
+    return cascade(1500).predictor(weights, KITE)
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +108,57 @@ def test_restarts_rescue_boxes_that_are_far_off(predictor, unseen):
     assert distances(again, shapes).mean() < distances(once, shapes).mean()
 
 
+def test_every_stage_brings_the_shape_closer(predictor, unseen):
+    views, shapes = unseen
+    traces = np.array([predictor.fit(view, ONCE, trace=True)[0].trace for view in views])
+    errors = np.linalg.norm(traces - shapes[:, None], axis=-1).mean(axis=(0, 2))
+    assert (errors[1:] < errors[:-1]).all()
+
+
+def test_a_covered_corner_expects_a_larger_error(predictor, unseen):
+    views, shapes = unseen
+    covered = [
+        ImageView(cv2.circle(view.grey().copy(), shape[2].astype(int), 22, 10, -1), view.box)
+        for view, shape in zip(views, shapes, strict=True)
+    ]
+    plain, fits = ([predictor.fit(view, ONCE)[0] for view in each] for each in (views, covered))
+    rise = np.mean(
+        [a.expected_errors / b.expected_errors for a, b in zip(fits, plain, strict=True)], 0
+    )
+    assert rise.argmax() == 2
+    assert rise[2] > 1.3
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_fit_follows_a_known_roll_or_a_start_shape(predictor, unseen, turns):
+    view, turn, middle = unseen[0][0], (-1j) ** turns, 99.5 + 99.5j
+    [plain] = predictor.fit(view, ONCE)
+    expected = as_points((as_complex(plain.points) - middle) * turn + middle)
+    x, y, width, height = view.box
+    centre = (complex(x + (width - 1) / 2, y + (height - 1) / 2) - middle) * turn + middle
+    box = (centre.real - (width - 1) / 2, centre.imag - (height - 1) / 2, width, height)
+    grey = np.rot90(view.grey(), turns).copy()
+    [rolled] = predictor.fit(ImageView(grey, box, roll=np.angle(turn)), ONCE)
+    np.testing.assert_allclose(rolled.points, expected, atol=0.1)
+    [started] = predictor.fit(ImageView(grey, (0, 0, 9, 9), start=expected + 4), ONCE, trace=True)
+    np.testing.assert_allclose(started.trace[0], expected + 4)
+    np.testing.assert_allclose(started.points, expected, atol=1.5)
+
+
+def test_training_from_start_weights_keeps_what_they_knew(weights, unseen):
+    method, few = cascade(60), kites(4, seed=3)
+
+    def error(trained):
+        fits = [method.predictor(trained, KITE).fit(view, ONCE)[0] for view in unseen[0]]
+        return distances(fits, unseen[1]).mean()
+
+    assert error(method.train_from(weights, *few, KITE, 0)) < 0.6 * error(
+        method.train(*few, KITE, 0)
+    )
+    with pytest.raises(InputError, match="not for 6 points"):
+        method.train_from(weights, *few, Scheme("other", 6, ()), 0)
+
+
 def test_threads_share_a_predictor(predictor, unseen):
     def points(view):
         return predictor.fit(view, ONCE)[0].points
@@ -119,6 +175,15 @@ def test_the_seed_decides_the_weights():
     assert not np.array_equal(one["stages/0/joint/weights"], other["stages/0/joint/weights"])
 
 
+@pytest.mark.parametrize("change", [{"shadows": 0.0}, {"occluders": 0.0}, {"epochs": 9}])
+def test_each_setting_reaches_the_training(change):
+    views, shapes = kites(12, seed=0)
+    usual, changed = (
+        cascade(40, (38,), **each).train(views, shapes, KITE, 1) for each in ({}, change)
+    )
+    assert not np.array_equal(usual["stages/0/joint/weights"], changed["stages/0/joint/weights"])
+
+
 def test_194_points_fit_in_five_megabytes():
     views, corners = kites(12, seed=0)
     rings = np.resize([1, 0.7, 0.4], 194)[:, None]
@@ -131,17 +196,3 @@ def test_194_points_fit_in_five_megabytes():
     weights = method.train(views, shapes, scheme, seed=0)
     assert sum(array.nbytes for array in weights.values()) < 4.9e6
     assert method.predictor(weights, scheme).fit(views[0], ONCE)[0].points.shape == (194, 2)
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_landmarks_follow_a_distorted_image(seed):
-    model = ShapeModel.learn(kites(12, seed=0)[1], 0.98)
-    bends = bend_fields(as_complex(model.mean) * 0.4, model, faces=12) * 3
-    pixels = np.arange(SOURCE_SIDE) + 1j * np.arange(SOURCE_SIDE)[:, None]
-    dots = CORNERS * 0.7 * SOURCE_ZOOM + (SOURCE_SIDE - 1) * (0.5 + 0.5j)
-    image = (255 * np.exp(-(abs(pixels[..., None] - dots).min(axis=-1) ** 2) / 8)).astype(np.uint8)
-    random = np.random.default_rng(seed)
-    crop, shape = distort(image, CORNERS * 0.7, np.arange(5), bends, 1.0, random)
-    pixels = pixels[: len(crop), : len(crop)]
-    for point in shape:
-        assert abs(np.average(pixels, weights=crop * (abs(pixels - point) < 8)) - point) < 0.3

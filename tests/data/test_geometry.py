@@ -5,6 +5,7 @@ import pytest
 from data import sketches
 
 from asmpipe.datasets.scheme_choice import choose_scheme
+from asmpipe.geometry.similarity import as_complex, as_points
 from asmpipe.io.formats.annotation import Annotation
 from asmpipe.io.formats.asf import read_asf
 from asmpipe.io.formats.landmark_csv import read_landmark_csv
@@ -12,7 +13,7 @@ from asmpipe.io.formats.pts import read_pts
 from asmpipe.problems import Problems
 from asmpipe.shapes.inference import infer_contours, infer_mirror
 from asmpipe.shapes.outliers import misordered
-from asmpipe.shapes.procrustes import as_complex, as_points, generalised_procrustes
+from asmpipe.shapes.procrustes import generalised_procrustes
 from asmpipe.shapes.recognition import Likeness, likeness, muct76
 from asmpipe.shapes.schemes import IBUG68, IMM58, XM2VTS68
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
-from asmpipe.detect.boosting import boost
-from asmpipe.detect.census import CODES, WINDOW, Cascade, census, table_sums
+from asmpipe.detect.mct.boosting import boost
+from asmpipe.detect.mct.census import CODES, WINDOW, Cascade, census, table_sums
 
 
 @pytest.mark.parametrize("levels", [2, 5, 256])

@@ -99,7 +99,7 @@ def test_threads_get_what_one_thread_gets(detector):
 
 @pytest.mark.parametrize(
     ("detector", "min_face", "message"),
-    [("hog", None, "mct or viola-jones"), ("mct", 0, "positive"), ("mct", np.nan, "positive")],
+    [("hog", None, "mct, viola-jones"), ("mct", 0, "positive"), ("mct", np.nan, "positive")],
 )
 def test_bad_arguments_are_named(detector, min_face, message):
     with pytest.raises(InputError, match=message):

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from scipy.ndimage import map_coordinates
 
-from asmpipe.detect.census import census
-from asmpipe.detect.poses import leaders, moved, moves_between, upright_boxes, window_codes
-from asmpipe.detect.scaling import Octaves
+from asmpipe.detect.mct.census import census
+from asmpipe.detect.mct.windows import window_codes
 from asmpipe.geometry.boxes import overlap
+from asmpipe.geometry.poses import leaders, moved, moves_between, upright_boxes
+from asmpipe.geometry.pyramid import Octaves
 
 NOISE = np.random.default_rng(0).integers(256, size=(80, 100), dtype=np.uint8)
 

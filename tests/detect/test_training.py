@@ -4,16 +4,15 @@ import cv2
 import numpy as np
 import pytest
 
-from asmpipe.augment.shadows import random_shadows
 from asmpipe.datasets.demo.render import render_face
 from asmpipe.datasets.faces import Face
 from asmpipe.detect import mct
 from asmpipe.detect.detectors import detect
-from asmpipe.detect.mct_training import Settings, train_detector
-from asmpipe.detect.scaling import Octaves
-from asmpipe.detect.scenes import Scene
+from asmpipe.detect.mct.scenes import Scene
+from asmpipe.detect.mct.training import Settings, train_detector
 from asmpipe.errors import InputError
 from asmpipe.geometry.boxes import overlap
+from asmpipe.geometry.pyramid import Octaves
 from asmpipe.io.images import read_grey, to_grey
 from asmpipe.shapes.schemes import XM2VTS68
 
@@ -73,16 +72,3 @@ def test_an_upright_photo_gives_false_faces_only_on_the_annotated_person():
     photo = Octaves(np.zeros((400, 400), np.uint8))
     assert Scene(photo, face).faceless(poses).tolist() == [False, True, True, False]
     assert Scene(photo, face[:0]).faceless(poses).all()
-
-
-def test_shadows_are_seeded_and_often_darken_either_half_of_the_face():
-    grey, centre = np.full((90, 200), 150, np.uint8), np.array([140, 45])
-
-    def shadowed(seed):
-        return random_shadows(grey, centre, 60, 2, np.random.default_rng(seed))
-
-    np.testing.assert_array_equal(shadowed(0), shadowed(0))
-    faces = np.array([shadowed(seed)[15:75, 110:170] for seed in range(200)])
-    ratios = faces[..., :20].mean(axis=(1, 2)) / faces[..., 40:].mean(axis=(1, 2))
-    assert np.mean(ratios > 3) > 0.2
-    assert np.mean(ratios < 1 / 3) > 0.2

@@ -15,7 +15,7 @@ GIVEN = (0.05, 0.1, 0.7, 0.9)
 
 
 def detections(*boxes):
-    return Detections(
+    return Detections.upright(
         np.reshape(boxes, (-1, 4)) * 1.0, np.ones(len(boxes)), np.ones(len(boxes)) > 0
     )
 

@@ -76,7 +76,7 @@ def test_a_truncated_file_is_refused(saved, share):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2, "unknown": 1}, "version 2.*Upgrade"),
+        ({"format_version": 99, "unknown": 1}, "version 99.*Upgrade"),
         ({"format": "other"}, "not an asmpipe model"),
         ({"method_name": "unheard-of"}, "lacks the model's method"),
         ({"method_name": "base"}, "not an asmpipe model"),

@@ -1,73 +1,94 @@
-"""Random flat shadows and sensor noise, for training.
+"""Random shadows for training.
 
-They are drawn in the image plane and know nothing of a head's shape, unlike the side light of
-`relight`, which is kept for testing.
+They are flat: a wavy edge and some patches, drawn in the image plane. They know nothing of a
+head's shape, unlike the side light of `relight`, which is kept for testing.
 """
+
+import cmath
+import math
 
 import cv2
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.jit import kernel
 
-AMBIENT = (0.015, 0.5)  # what is left in shadow, as a fraction of the original
-EXPOSURE = (0.3, 1.5)
-SOFTNESS = (0.015, 0.3)  # of a shadow's edge, in face widths
-SIDEWAYS_SHARE = 0.75  # of lamps, which stand to the left or right. The others stand anywhere
-MAX_PATCHES = 3
-
-_CELLS = 48
-_REACH = 0.8  # of the light field, in face widths from the centre
-_X, _Y = np.meshgrid(*[np.linspace(-_REACH, _REACH, _CELLS, dtype=np.float32)] * 2)
+CELLS_A_SPAN = 32  # of a light field, which is enlarged to the image
+WAVES = 6
+PATCHES = 7
 
 
-def random_shadows(
-    grey: Array, centre: Array, side: float, noise: float, random: np.random.Generator
-) -> Array:
-    """uint8 `grey` under a random shadow, whose edge crosses a face `side` pixels wide.
+def cast_shadows(image: Array, points: Array, span: float, random: np.random.Generator) -> Array:
+    """A float32 image with one side of an object in shadow.
 
-    `noise` is the largest standard deviation of the sensor's noise, in grey levels. A shrunken
-    copy of a photo calls for less of it than the photo does.
+    The object is `span` pixels across. Patches of light and shade gather at its complex `points`.
     """
-    step = 2 * _REACH * side / (_CELLS - 1)
-    x, y = centre - _REACH * side
-    light = cv2.warpAffine(
-        _light_field(random),
-        np.array([[step, 0, x], [0, step, y]]),
-        grey.shape[::-1],
-        borderMode=cv2.BORDER_REPLICATE,
-    )
-    lit = light * grey + random.uniform(0, noise) * random.standard_normal(grey.shape, np.float32)
-    return np.rint(lit.clip(0, 255)).astype(np.uint8)
+    draw = random.random(8).tolist()
+    # Mostly from the left or the right, since lamps and windows are.
+    bearing = random.normal(0, 0.3 if draw[0] < 0.75 else 1.5) + math.pi * (draw[1] < 0.5)
+    towards = cmath.rect(1, bearing)
+    edge = points.mean() / span + towards * random.normal(0, 0.08 if draw[2] < 0.6 else 0.25)
+    centres = points[random.integers(len(points), size=PATCHES)] / span
+    side = max(image.shape)
+    cells = math.ceil(side / max(span / CELLS_A_SPAN, 2))
+    xs = ((np.arange(cells, dtype=np.float32) + 0.5) * (side / cells) - 0.5) / np.float32(span)
+    draws = random.standard_normal((WAVES + PATCHES, 6))
+    fields = _light_fields(xs, towards, edge, centres, draws, draw[3], draw[4])
+    depth, shading = (cv2.resize(field, (side, side)) for field in fields)
+    softness, ambient, gain = 0.015 * 25 ** draw[5], 0.015 * 35 ** draw[6], 0.5 * 3.5 ** draw[7]
+    return _shade(image, depth, shading, softness, ambient, gain)
 
 
-def _light_field(random: np.random.Generator) -> Array:
-    def log_uniform(low: float, high: float) -> float:
-        return low * (high / low) ** random.random()
+@kernel
+def _light_fields(
+    xs: Array,
+    towards: complex,
+    edge: complex,
+    centres: Array,
+    draws: Array,
+    waviness: float,
+    patchiness: float,
+) -> tuple[Array, Array]:
+    """How far each cell is into the light, and a smooth gain. Every length is in spans."""
+    cells = len(xs)
+    depth, shading = np.empty((cells, cells), np.float32), np.ones((cells, cells), np.float32)
+    for y in range(cells):
+        for x in range(cells):
+            depth[y, x] = ((complex(xs[x], xs[y]) - edge) * towards.conjugate()).real
+            depth[y, x] = min(max(depth[y, x], -0.2), 0.3)
+    sines, cosines = np.empty(cells, np.float32), np.empty(cells, np.float32)
+    for draw in draws[:WAVES]:
+        for x in range(cells):
+            sines[x], cosines[x] = np.sin(9 * draw[0] * xs[x]), np.cos(9 * draw[0] * xs[x])
+        bend, ripple = np.float32(0.04 * waviness * draw[3]), np.float32(0.16 * waviness * draw[4])
+        for y in range(cells):
+            phase = 9 * draw[1] * xs[y] + 9 * draw[2]
+            sine, cosine = np.float32(np.sin(phase)), np.float32(np.cos(phase))
+            for x in range(cells):
+                depth[y, x] += bend * (sines[x] * cosine + cosines[x] * sine)
+                shading[y, x] += ripple * (cosines[x] * cosine - sines[x] * sine)
+    for i in range(len(centres)):
+        draw = draws[WAVES + i]
+        u, v = centres[i].real + 0.06 * draw[0], centres[i].imag + 0.06 * draw[1]
+        wide, tall = np.float32(6 * np.exp(0.4 * draw[2])), np.float32(6 * np.exp(0.4 * draw[3]))
+        lift, slant = np.float32(0.45 * patchiness * (draw[4] - 0.3)), np.float32(0.5 * draw[5])
+        for y in range(cells):
+            dy = np.float32(xs[y] - v) * tall
+            for x in range(cells):
+                dx = (xs[x] - np.float32(u)) * wide + slant * dy
+                depth[y, x] += lift * max(np.float32(1) - dx * dx - dy * dy, np.float32(0)) ** 2
+    return depth, shading
 
-    def along(angle: float, x: Array, y: Array) -> Array:
-        return float(np.cos(angle)) * x + float(np.sin(angle)) * y
 
-    def ripples(cells: int) -> Array:
-        coarse = random.standard_normal((cells, cells), np.float32)
-        return cv2.resize(coarse, (_CELLS, _CELLS), interpolation=cv2.INTER_CUBIC)
-
-    def edge(distance: Array, softness: float) -> Array:
-        return 0.5 + 0.5 * np.tanh(distance / softness)
-
-    spread = 0.35 if random.random() < SIDEWAYS_SHARE else np.pi
-    bearing = np.pi * random.integers(2) + random.normal(0, spread)
-    towards_lamp = along(bearing, _X, _Y) - random.normal(0, 0.12)
-    direct = edge(towards_lamp + random.uniform(0, 0.12) * ripples(9), log_uniform(*SOFTNESS))
-    for _ in range(random.integers(MAX_PATCHES + 1)):
-        x, y = _X - random.normal(0, 0.2), _Y - random.normal(0, 0.2)
-        angle = random.uniform(0, np.pi)
-        radius = np.hypot(
-            along(angle, x, y) / random.uniform(0.05, 0.15),
-            along(angle, y, -x) / random.uniform(0.08, 0.3),
-        )
-        # A patch of shade on the lit side, or of light that reaches the dark side.
-        target = 0.0 if random.random() < 0.6 else random.uniform(0.1, 0.7)
-        direct += (target - direct) * edge(1 - radius, random.uniform(0.15, 0.7))
-    ambient = log_uniform(*AMBIENT)
-    mottling = np.exp(random.uniform(0, 0.25) * ripples(int(random.integers(5, 15))))
-    return log_uniform(*EXPOSURE) * (ambient + (1 - ambient) * direct) * mottling
+@kernel
+def _shade(
+    image: Array, depth: Array, shading: Array, softness: float, ambient: float, gain: float
+) -> Array:
+    out = np.empty_like(image)
+    zero, one = np.float32(0), np.float32(1)
+    for y in range(len(image)):
+        for x in range(image.shape[1]):
+            lit = min(max(depth[y, x] / np.float32(softness) + np.float32(0.3), zero), one)
+            light = np.float32(ambient) + np.float32(1 - ambient) * lit * lit * (one + one - lit)
+            out[y, x] = image[y, x] * light * max(shading[y, x], np.float32(0.2)) * np.float32(gain)
+    return out

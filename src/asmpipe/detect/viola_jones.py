@@ -1,16 +1,18 @@
 """Viola and Jones's detector, with the frontal-face cascade that OpenCV ships."""
 
 import threading
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
 from asmpipe.arrays import Array
 from asmpipe.detect.detectors import Detections
-from asmpipe.detect.scaling import Octaves
+from asmpipe.geometry.pyramid import Octaves
 
 CASCADE = "haarcascade_frontalface_alt2.xml"
 WINDOW = 20
+FACE_SHARE, LEAST_FACE = 1 / 16, WINDOW  # the default smallest face: of the shorter side, and in px
 SCALE_STEP = 1.1
 MIN_NEIGHBOURS = 3
 GROUPING_TOLERANCE = 0.2  # what OpenCV's own grouping uses
@@ -26,7 +28,7 @@ class _PerThread(threading.local):
 _thread = _PerThread()
 
 
-def find_faces(grey: Array, min_face: float) -> Detections:
+def find_faces(grey: Array, min_face: float) -> Iterator[Detections]:
     """A face's score is the number of windows that agree on it."""
     octaves, hits = Octaves(grey), []
     smallest = max(min_face, WINDOW)
@@ -47,6 +49,6 @@ def find_faces(grey: Array, min_face: float) -> Detections:
     )
     scores = np.array(votes, float).ravel()
     order = np.argsort(-scores, kind="stable")
-    return Detections(
+    yield Detections.upright(
         np.array(boxes, float).reshape(-1, 4)[order], scores[order], np.ones(len(order), bool)
     )

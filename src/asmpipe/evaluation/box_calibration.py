@@ -64,7 +64,7 @@ class Framing:
     def on_face(self, face: Face, found: Detections) -> Detections:
         """The detections to score. The annotation picks among them, and moves none."""
         on = overlap(found.boxes, self.expected_box(face))[:, 0] >= ON_FACE
-        return Detections(found.boxes[on], found.scores[on], found.certain[on])
+        return found[on]
 
 
 def _box_near(shape: Array, found: Detections) -> Array | None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from asmpipe.arrays import Array, Box
 from asmpipe.features.face_crop import LEVELS
+from asmpipe.features.view import View
 from asmpipe.io.atomic import atomic
 
 
@@ -43,7 +44,7 @@ class FeatureCache:
         return levels[level][index]
 
 
-class CachedView:
+class CachedView(View):
     """A view that reads its features from the cache, and decodes its image only if asked."""
 
     def __init__(self, cache: FeatureCache, row: int, box: Box, grey: Callable[[], Array]) -> None:

@@ -1,6 +1,6 @@
-"""The face frame: a box cropped and scaled to a fixed size, at four resolutions.
+"""The face crop: a box cropped and scaled to a fixed size, at four resolutions.
 
-Frame coordinates have their origin at the box's centre and are in pixels of level 0.
+Crop coordinates have their origin at the box's centre and are in pixels of level 0.
 """
 
 import math
@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 
 from asmpipe.arrays import Array, Box
+from asmpipe.geometry.boxes import box_centre
+from asmpipe.geometry.pyramid import Octaves, by_gaussian
 
 LEVELS = 4
 BOX_SIDE = 240  # puts the eyes about 100 px apart, as in XM2VTS
@@ -23,8 +25,8 @@ def level_centre(level: int) -> int:
 
 def box_placement(box: Box) -> tuple[Array, float]:
     """The box's centre in the image, and the image pixels to one pixel of level 0."""
-    x, y, width, height = box
-    return np.array([x + (width - 1) / 2, y + (height - 1) / 2]), max(width, height) / BOX_SIDE
+    centre = box_centre(box)
+    return np.array([centre.real, centre.imag]), max(box[2:]) / BOX_SIDE
 
 
 def to_frame(points: Array, box: Box) -> Array:
@@ -46,7 +48,7 @@ def from_level(points: Array, level: int) -> Array:
 
 
 class Pyramid:
-    """The frame's levels, each made when asked for. The image's edge repeats beyond it."""
+    """The crop's levels, each made when asked for. The image's edge repeats beyond it."""
 
     def __init__(self, grey: Array, box: Box) -> None:
         centre, self._step = box_placement(box)
@@ -55,18 +57,16 @@ class Pyramid:
         left, top = np.clip(np.floor(centre - reach), 0, last).astype(int)
         right, bottom = np.clip(np.ceil(centre + reach), 0, last).astype(int)
         self._centre = centre - (left, top)
-        self._octaves = [grey[top : bottom + 1, left : right + 1]]
+        self._octaves = Octaves(grey[top : bottom + 1, left : right + 1], by_gaussian)
 
     def level(self, level: int) -> Array:
         # Sampling the nearest Gaussian octave keeps a large face from aliasing.
         step = self._step * 2**level
         octave = max(round(math.log2(step)), 0)
-        while len(self._octaves) <= octave:
-            self._octaves.append(cv2.pyrDown(self._octaves[-1], borderType=cv2.BORDER_REPLICATE))
         half = level_centre(level)
         x, y = self._centre - half * step
         return cv2.warpAffine(
-            self._octaves[octave],
+            self._octaves.halving(octave),
             np.array([[step, 0, x], [0, step, y]]) / 2**octave,
             (2 * half + 1, 2 * half + 1),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,

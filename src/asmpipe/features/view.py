@@ -11,12 +11,14 @@ PYRAMID = "pyramid"
 
 class View(Protocol):
     box: Box
+    roll: float = 0.0  # of the face in its box: radians, clockwise
+    start: Array | None = None  # an (n, 2) shape in the image, to fit from instead of the mean one
 
     def grey(self) -> Array:
         """The whole image, (h, w) uint8. It may be decoded anew at each call."""
 
     def feature(self, name: str, level: int) -> Array:
-        """One level of the face frame: `pyramid`, or the name of a module in this package."""
+        """One level of the face crop: `pyramid`, or the name of a module in this package."""
 
 
 def compute_feature(name: str, pyramid_level: Array) -> Array:
@@ -25,11 +27,13 @@ def compute_feature(name: str, pyramid_level: Array) -> Array:
     return import_module(f"asmpipe.features.{name}").compute(pyramid_level)
 
 
-class ImageView:
+class ImageView(View):
     """A view that computes its features from a decoded image."""
 
-    def __init__(self, grey: Array, box: Box) -> None:
-        self.box = box
+    def __init__(
+        self, grey: Array, box: Box, roll: float = 0.0, start: Array | None = None
+    ) -> None:
+        self.box, self.roll, self.start = box, roll, start
         self._grey = grey
         self._pyramid: Pyramid | None = None
         self._levels: dict[int, Array] = {}

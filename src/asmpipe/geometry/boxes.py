@@ -1,6 +1,7 @@
 """How boxes sit on faces: from landmarks to a box, and from one kind of box to another.
 
 A placement (dx, dy, width, height) puts a box relative to a centre, in units of some size.
+`usual_placement` learns one, and `place` applies it. A box's side is its longer side.
 """
 
 import math
@@ -28,14 +29,28 @@ def checked_box(box: Iterable[float]) -> Box:
     return x, y, width, height
 
 
+def box_centre(box: Box) -> complex:
+    x, y, width, height = box
+    return complex(x + (width - 1) / 2, y + (height - 1) / 2)
+
+
+def bounds(shapes: Array) -> Array:
+    """(..., 4): the box around each of (..., n, 2) shapes."""
+    return np.concatenate([shapes.min(axis=-2), np.ptp(shapes, axis=-2) + 1], axis=-1)
+
+
 def centres_and_sides(boxes: Array) -> tuple[Array, Array]:
     return boxes[:, :2] + (boxes[:, 2:] - 1) / 2, boxes[:, 2:].max(axis=1)
 
 
-def place(centres: Array, sizes: Array, placement: Sequence[float]) -> Array:
-    """(k, 4) boxes."""
+def place(
+    centres: Array, sizes: Array, placement: Sequence[float], rolls: Array | float = 0.0
+) -> Array:
+    """(k, 4) boxes. Each offset turns with its roll, and the box itself stays upright."""
     scaled = sizes[:, None] * placement
-    return np.hstack([centres + scaled[:, :2] - (scaled[:, 2:] - 1) / 2, scaled[:, 2:]])
+    offsets = (scaled[:, 0] + 1j * scaled[:, 1]) * np.exp(1j * rolls)
+    corners = centres + offsets[:, None].view(float) - (scaled[:, 2:] - 1) / 2
+    return np.hstack([corners, scaled[:, 2:]])
 
 
 def usual_placement(centres: Array, sizes: Array, boxes: Array) -> tuple[float, ...]:
@@ -44,8 +59,8 @@ def usual_placement(centres: Array, sizes: Array, boxes: Array) -> tuple[float, 
     return tuple(np.median(placements, axis=0).tolist())
 
 
-def reframe(boxes: Array, placement: Sequence[float]) -> list[Box]:
-    return [tuple(box) for box in place(*centres_and_sides(boxes), placement).tolist()]
+def reframe(boxes: Array, placement: Sequence[float], rolls: Array | float = 0.0) -> list[Box]:
+    return [tuple(box) for box in place(*centres_and_sides(boxes), placement, rolls).tolist()]
 
 
 def intersection(a: Array, b: Array) -> Array:

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from asmpipe.arrays import Array
+from asmpipe.errors import InputError
 from asmpipe.features.view import View
 from asmpipe.shapes.schemes import Scheme
 
@@ -46,6 +47,7 @@ class Method(ABC):
     Settings: ClassVar[type]
     Search: ClassVar[type]
     has_confidence: ClassVar[bool] = False
+    follows_roll: ClassVar[bool] = False  # it reads a view's roll. Others get the face set upright
 
     def __init__(self, settings: Any) -> None:
         self.settings = settings
@@ -69,6 +71,12 @@ class Method(ABC):
 
         The weights include those of a `ShapeModel`.
         """
+
+    def train_from(
+        self, start: Weights, views: Sequence[View], shapes: Array, scheme: Scheme, seed: int
+    ) -> Weights:
+        """`train`, going on from the weights of another model of this method."""
+        raise InputError(f"{type(self).__name__} cannot train from another model's weights")
 
     @abstractmethod
     def predictor(self, weights: Weights, scheme: Scheme) -> Predictor: ...

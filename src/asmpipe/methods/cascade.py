@@ -11,19 +11,26 @@ from typing import Annotated, Any
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.augment.hardship import Hardship
+from asmpipe.errors import InputError
 from asmpipe.features.view import View
 from asmpipe.io.hdf5 import grouped
 from asmpipe.methods.base import Between, Method, Weights
-from asmpipe.methods.regression.confidence import calibration, true_verdict, uncalibrated
+from asmpipe.methods.regression import starter
+from asmpipe.methods.regression.confidence import true_verdict, uncalibrated
+from asmpipe.methods.regression.kernels import make_octaves
 from asmpipe.methods.regression.placement import Placement
 from asmpipe.methods.regression.predictor import RESTARTS, CascadePredictor
 from asmpipe.methods.regression.samples import Samples
+from asmpipe.methods.regression.stack import stages_of
 from asmpipe.methods.regression.training import Trainer
 from asmpipe.shapes.pca import ShapeModel, complete
 from asmpipe.shapes.schemes import Scheme
 
 SHAPE_VARIANCE = 0.98
 CALIBRATION_CROPS = 3000
+POOR_CAMERA = 0.25  # the share of the crops with no shadows that are dim, noisy or blurred anyway
+AT_BORDER = 0.15  # the share that reach past the photo's border
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,8 @@ class Settings:
     max_crops: Annotated[int, Between(32, 1_000_000)]
     epochs: Annotated[int, Between(1, 100)]
     shadows: Annotated[float, Between(0, 1)]  # the share of crops under synthetic shadows
+    occluders: Annotated[float, Between(0, 1)]  # the share that are partly covered
+    turned: Annotated[float, Between(0, 1)]  # the share with the head warped to turn further
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,7 @@ class Cascade(Method):
     Settings = Settings
     Search = Search
     has_confidence = True
+    follows_roll = True
 
     @property
     def trains_with_shadows(self) -> bool:
@@ -56,19 +66,31 @@ class Cascade(Method):
         return None
 
     def train(self, views: Sequence[View], shapes: Array, scheme: Scheme, seed: int) -> Weights:
-        settings, random = self.settings, np.random.default_rng(seed)
         shape_model = ShapeModel.learn(shapes, SHAPE_VARIANCE)
         boxes = [view.box for view in views]
         placement = Placement.learn(shape_model.mean, complete(shapes), boxes, scheme)
-        samples = Samples(views, shapes, scheme, placement, shape_model, settings.shadows, random)
+        return self.train_from(
+            shape_model.arrays() | placement.arrays(), views, shapes, scheme, seed
+        )
+
+    def train_from(
+        self, start: Weights, views: Sequence[View], shapes: Array, scheme: Scheme, seed: int
+    ) -> Weights:
+        """The start's shape model, placement and start network stay. Its stages learn further."""
+        if len(start["shape/mean"]) != scheme.size:
+            raise InputError(f"the start weights are not for {scheme.size} points")
+        settings, random = self.settings, np.random.default_rng(seed)
+        samples = self._samples(start, views, shapes, scheme, random)
         crops = min(
             max(settings.crops_per_face * len(views), settings.min_crops), settings.max_crops
         )
-        trainer = Trainer(samples, crops, settings.epochs, random)
+        trainer = Trainer(
+            samples, crops, settings.epochs, random, starter.starter_of(start), stages_of(start)
+        )
         for span in settings.spans:
             trainer.add_stage(float(span))
         trainer.add_judge()
-        weights = shape_model.arrays() | placement.arrays()
+        weights = {name: array for name, array in start.items() if not name.startswith("stages/")}
         for s, stage in enumerate(trainer.stages):
             weights |= grouped(f"stages/{s}", stage)
         return weights | {"calibration": uncalibrated(scheme.size)}
@@ -86,17 +108,31 @@ class Cascade(Method):
         seed: int,
     ) -> Weights:
         """A few lit faces seldom hold a failure, so shadows, bad boxes and clutter add some."""
-        raw = CascadePredictor({**weights, "calibration": uncalibrated(scheme.size)})
-        placement, random = raw.placement, np.random.default_rng(seed)
-        shape_model, shadows = ShapeModel.from_arrays(weights), self.settings.shadows
-        samples = Samples(views, shapes, scheme, placement, shape_model, shadows, random)
-        verdicts, truths = [], []
+        # scikit-learn takes a second to import, and fitting does not need it.
+        from asmpipe.methods.regression.calibration import calibration
+
+        predictor = CascadePredictor(weights)
+        samples = self._samples(weights, views, shapes, scheme, np.random.default_rng(seed))
+        evidence, truths = [], []
         for _ in range(min(CALIBRATION_CROPS, self.settings.max_crops)):
             crop, truth = samples.proposal()
-            attempt = raw.attempt(crop, placement.start)
-            verdicts.append(attempt.verdict)
-            truths.append(true_verdict(attempt.shape, truth, placement, scheme))
-        return {**weights, "calibration": calibration(np.array(verdicts), np.array(truths))}
+            attempt = predictor.attempt(make_octaves(crop), samples.placement.start)
+            evidence.append(attempt.evidence)
+            truths.append(true_verdict(attempt.shape, truth, samples.placement, scheme))
+        return {**weights, "calibration": calibration(np.array(evidence), np.array(truths))}
+
+    def _samples(
+        self,
+        weights: Weights,
+        views: Sequence[View],
+        shapes: Array,
+        scheme: Scheme,
+        random: np.random.Generator,
+    ) -> Samples:
+        settings = self.settings
+        hardship = Hardship(settings.occluders, settings.shadows, POOR_CAMERA, AT_BORDER)
+        models = Placement.from_arrays(weights), ShapeModel.from_arrays(weights)
+        return Samples(views, shapes, scheme, *models, hardship, settings.turned, random)
 
 
 METHOD = Cascade

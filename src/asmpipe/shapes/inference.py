@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.shapes.procrustes import align, as_complex, as_points
+from asmpipe.geometry.similarity import as_complex, as_points
+from asmpipe.shapes.procrustes import align
 from asmpipe.shapes.schemes import Contour
 
 SYMMETRIC_RMS = 0.07

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.geometry.similarity import pose
 from asmpipe.jit import kernel
 from asmpipe.shapes.procrustes import align, generalised_procrustes
 
@@ -33,7 +34,7 @@ class ShapeModel:
 
     def fit(self, targets: Array, limit: float) -> Array:
         """The shape closest to (n, 2) `targets` whose every |bᵢ| is at most `limit` × √λᵢ."""
-        return _fit(targets, self.mean, self.modes, self.deviations, limit)
+        return _fit(np.ascontiguousarray(targets), self.mean, self.modes, self.deviations, limit)
 
     def arrays(self) -> dict[str, Array]:
         return {f"shape/{name}": array for name, array in vars(self).items()}
@@ -64,19 +65,13 @@ def complete(shapes: Array) -> Array:
 @kernel
 def _fit(targets: Array, mean: Array, modes: Array, deviations: Array, limit: float) -> Array:
     """Cootes's alternation of pose and shape, which the tangent space settles in one pass."""
-    size = len(mean)
-    centre_x = centre_y = 0.0
+    size, shape = len(mean), mean.copy()
+    wanted, points = targets.view(np.complex128)[:, 0], shape.view(np.complex128)[:, 0]
+    turn, shift = pose(wanted, points)
+    residual, inverse = np.empty(2 * size), turn.conjugate() * (1 / abs(turn) ** 2)
     for i in range(size):
-        centre_x += targets[i, 0] / size
-        centre_y += targets[i, 1] / size
-    cos, sin = _turn(mean, targets)
-    scale = max(cos * cos + sin * sin, 1e-12)
-    residual, shape = np.empty(2 * size), np.empty((size, 2))
-    for i in range(size):
-        x, y = targets[i, 0] - centre_x, targets[i, 1] - centre_y
-        residual[2 * i] = (cos * x + sin * y) / scale - mean[i, 0]
-        residual[2 * i + 1] = (cos * y - sin * x) / scale - mean[i, 1]
-        shape[i, 0], shape[i, 1] = mean[i, 0], mean[i, 1]
+        away = (wanted[i] - shift) * inverse - points[i]
+        residual[2 * i], residual[2 * i + 1] = away.real, away.imag
     flat, flat_modes = shape.reshape(2 * size), modes.reshape(len(modes), 2 * size)
     for t in range(len(modes)):
         b = 0.0
@@ -85,19 +80,7 @@ def _fit(targets: Array, mean: Array, modes: Array, deviations: Array, limit: fl
         b = min(max(b, -limit * deviations[t]), limit * deviations[t])
         for k in range(2 * size):
             flat[k] += b * flat_modes[t, k]
-    cos, sin = _turn(shape, targets)
+    turn, shift = pose(wanted, points)
     for i in range(size):
-        x, y = shape[i, 0], shape[i, 1]
-        shape[i, 0], shape[i, 1] = cos * x - sin * y + centre_x, sin * x + cos * y + centre_y
+        points[i] = points[i] * turn + shift
     return shape
-
-
-@kernel
-def _turn(centred: Array, targets: Array) -> tuple[float, float]:
-    """s·cos θ and s·sin θ of the similarity that takes a centred shape closest to `targets`."""
-    cos = sin = norm = 0.0
-    for i in range(len(centred)):
-        cos += centred[i, 0] * targets[i, 0] + centred[i, 1] * targets[i, 1]
-        sin += centred[i, 0] * targets[i, 1] - centred[i, 1] * targets[i, 0]
-        norm += centred[i, 0] ** 2 + centred[i, 1] ** 2
-    return cos / norm, sin / norm

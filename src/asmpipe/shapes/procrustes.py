@@ -3,14 +3,7 @@
 import numpy as np
 
 from asmpipe.arrays import Array
-
-
-def as_complex(shapes: Array) -> Array:
-    return shapes[..., 0] + 1j * shapes[..., 1]
-
-
-def as_points(numbers: Array) -> Array:
-    return np.stack([numbers.real, numbers.imag], axis=-1)
+from asmpipe.geometry.similarity import as_complex, as_points, poses_of
 
 
 def shape_size(shapes: Array) -> Array:
@@ -22,14 +15,9 @@ def shape_size(shapes: Array) -> Array:
 def align(shapes: Array, targets: Array) -> Array:
     """Move each of `shapes` (..., n, 2) as close to its target as a similarity can."""
     source, target = np.broadcast_arrays(as_complex(shapes), as_complex(targets))
-    seen = ~np.isnan(source + target)
-
-    def mean(values: Array) -> Array:
-        return np.mean(values, axis=-1, keepdims=True, where=seen)
-
-    source, centre = source - mean(source), mean(target)
-    turn = mean(source.conj() * (target - centre)) / mean(np.abs(source) ** 2)
-    return as_points(turn * source + centre)
+    rows = (np.array(each, complex).reshape(-1, each.shape[-1]) for each in (target, source))
+    turns, shifts = poses_of(*rows).T.reshape(2, *source.shape[:-1], 1)
+    return as_points(turns * source + shifts)
 
 
 def filled(shapes: Array, mean: Array) -> Array:

@@ -24,5 +24,5 @@ def read_detections(paths: Iterable[Path]) -> dict[int, Detections]:
     for path in paths:
         for row, values in json.loads(path.read_bytes()).items():
             table = np.reshape(values, (-1, 6))
-            found[int(row)] = Detections(table[:, :4], table[:, 4], table[:, 5] > 0)
+            found[int(row)] = Detections.upright(table[:, :4], table[:, 4], table[:, 5] > 0)
     return found

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from asmpipe.datasets.faces import Dataset
-from asmpipe.detect.mct_training import Settings, train_detector
+from asmpipe.detect.mct.training import Settings, train_detector
 
 
 def run(faces: Path, weights: Path, settings: dict[str, Any], seed: int) -> None:

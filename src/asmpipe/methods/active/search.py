@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.features.face_crop import LEVELS, from_level, to_image, to_level
+from asmpipe.features.face_crop import LEVELS, from_level, to_frame, to_image, to_level
 from asmpipe.features.view import View
 from asmpipe.methods.active.candidates import MAX_REACH, Costs, best_moves, contour_normals
 from asmpipe.methods.base import Between, Fit
@@ -44,6 +44,8 @@ class ShapeSearch:
         fits = []
         for search in searches:
             starts = self.starts if search.many_starts else self.starts[:1]
+            if view.start is not None:
+                starts = to_frame(view.start[None], view.box)
             paths = [self._descend(start, costs, search) for start in starts]
             path = paths[0]
             if len(paths) > 1:

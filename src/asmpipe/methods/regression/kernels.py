@@ -1,4 +1,4 @@
-"""A fit, from the crop to the points. One file, since kernels may call only their neighbours.
+"""A fit, from the crop to the points.
 
 Points are complex numbers here, so a pose is a product and a sum: z ↦ turn·z + shift takes the
 mean shape, whose span is 1, into the crop.
@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.geometry.resample import halve, pack, warp
+from asmpipe.geometry.similarity import pose
 from asmpipe.jit import kernel
 
 DIRECTIONS = 8
@@ -23,9 +25,8 @@ MARGIN = 12  # pixels of a map beyond the shape
 EDGE = 0.2  # a contrast at which gradients saturate, so that a shadow's edge drowns no other
 DARK = 2.0  # grey levels: below this, a contrast is mostly sensor noise
 FLAT = 4.0  # a descriptor with less contrast than this in all is not stretched to full length
-SHADES = 256  # to a grey level, in a packed image
 
-Octaves = tuple[Array, Array, Array]
+PackedOctaves = tuple[Array, Array, Array]
 """The crop at its whole, half and quarter size, each packed."""
 
 Maps = tuple[Array, Array, complex, complex]
@@ -33,72 +34,20 @@ Maps = tuple[Array, Array, complex, complex]
 
 
 @kernel
-def pose(shape: Array, mean: Array) -> tuple[complex, complex]:
-    """The similarity that takes the centred `mean` closest to `shape`."""
-    turn, shift, norm = 0j, 0j, 0.0
-    for i in range(len(mean)):
-        turn += shape[i] * mean[i].conjugate()
-        shift += shape[i]
-        norm += mean[i].real ** 2 + mean[i].imag ** 2
-    return turn * (1 / norm) + 1e-9, shift * (1 / len(mean))
-
-
-@kernel
-def halve(image: Array) -> Array:
-    half = np.empty((image.shape[0] // 2, image.shape[1] // 2), np.float32)
-    for y in range(half.shape[0]):
-        upper, lower = image[2 * y], image[2 * y + 1]
-        for x in range(half.shape[1]):
-            total = upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1]
-            half[y, x] = np.float32(0.25) * total
-    return half
-
-
-@kernel
-def pack(image: Array) -> Array:
-    """Each pixel with its right, lower and diagonal neighbours in one word: one read, not four."""
-    side = len(image)
-    words, pairs = np.empty((side - 1, side - 1), np.uint64), np.empty((2, side - 1), np.uint32)
-    for y in range(side):
-        lower, upper = pairs[y & 1], pairs[1 - (y & 1)]
-        for x in range(side - 1):
-            here, right = image[y, x] * np.float32(SHADES), image[y, x + 1] * np.float32(SHADES)
-            lower[x] = np.int32(here) | np.int32(right) << 16
-        for x in range(side - 1 if y else 0):
-            words[y - 1, x] = np.uint64(upper[x]) | np.uint64(lower[x]) << np.uint64(32)
-    return words
-
-
-@kernel
-def make_octaves(crop: Array) -> Octaves:
+def make_octaves(crop: Array) -> PackedOctaves:
     half = halve(crop)
     return pack(crop), pack(half), pack(halve(half))
 
 
 @kernel
-def warp(words: Array, step: complex, origin: complex, height: int, width: int) -> Array:
-    """Bilinear samples of a packed image at origin + step·(x + iy). The edge repeats."""
-    out, shares = np.empty((height, width), np.float32), np.empty((2, width), np.float32)
-    index, read = np.empty(width, np.uint32), np.empty(width, np.uint64)
-    flat, corners, side = words.reshape(words.size), read.view(np.uint16), np.uint32(len(words))
-    zero, last = np.float32(0), np.float32(side - 0.001)
-    dx, dy = np.float32(step.real), np.float32(step.imag)
-    for y in range(height):
-        u0, v0 = np.float32(origin.real - y * step.imag), np.float32(origin.imag + y * step.real)
-        # Three loops, so that the two around the scattered reads vectorise.
-        for x in range(width):
-            u, v = u0 + np.float32(np.int32(x)) * dx, v0 + np.float32(np.int32(x)) * dy
-            u, v = min(u, last) if u > zero else zero, min(v, last) if v > zero else zero
-            index[x] = np.int32(v) * side + np.int32(u)
-            shares[0, x], shares[1, x] = u - np.floor(u), v - np.floor(v)
-        for x in range(width):
-            read[x] = flat[index[x]]
-        for x in range(width):
-            upper, lower = np.float32(corners[4 * x]), np.float32(corners[4 * x + 2])
-            upper += shares[0, x] * (np.float32(corners[4 * x + 1]) - upper)
-            lower += shares[0, x] * (np.float32(corners[4 * x + 3]) - lower)
-            out[y, x] = (upper + shares[1, x] * (lower - upper)) * np.float32(1 / SHADES)
-    return out
+def sample(
+    octaves: PackedOctaves, step: complex, origin: complex, height: int, width: int
+) -> Array:
+    """The crop at origin + step·(x + iy), from the octave that suits the step."""
+    octave = (abs(step) > 1.6) + (abs(step) > 3.2)
+    scale = 1 / (1 << octave)
+    corner = (origin + (0.5 + 0.5j)) * scale - (0.5 + 0.5j)
+    return warp(octaves[octave], step * scale, corner, height, width)
 
 
 @kernel
@@ -160,7 +109,9 @@ def pool(sums: Array) -> Array:
 
 
 @kernel
-def make_maps(octaves: Octaves, shape: Array, mean: Array, offsets: Array, span: float) -> Maps:
+def make_maps(
+    octaves: PackedOctaves, shape: Array, mean: Array, offsets: Array, span: float
+) -> Maps:
     """The maps around `shape`, turned upright and scaled to `span` pixels across the face."""
     turn, shift = pose(shape, mean)
     step = turn * (1 / span)
@@ -173,10 +124,7 @@ def make_maps(octaves: Octaves, shape: Array, mean: Array, offsets: Array, span:
     width = (int(right - left) + 2 * MARGIN + 3) // 4 * 4 + 2
     height = (int(bottom - top) + 2 * MARGIN + 3) // 4 * 4 + 2
     origin = shift + step * complex(left + right - width + 1, top + bottom - height + 1) * 0.5
-    octave = (abs(step) > 1.6) + (abs(step) > 3.2)
-    scale = 1 / (1 << octave)
-    corner = (origin + (0.5 + 0.5j)) * scale - (0.5 + 0.5j)
-    face = warp(octaves[octave], step * scale, corner, height, width)
+    face = sample(octaves, step, origin, height, width)
     light = halve(face)
     total = np.float32(0)
     for y in range(light.shape[0]):
@@ -260,8 +208,8 @@ def _dense(layer: Any, s: int, inputs: Array, out: Array) -> None:
 
 
 @kernel
-def respond(stages: Any, s: int, octaves: Octaves, shape: Array, mean: Array) -> Array:
-    """The outputs of stage `s` of a `Stack`, whose layers `network.Network` describes."""
+def respond(stages: Any, s: int, octaves: PackedOctaves, shape: Array, mean: Array) -> Array:
+    """The outputs of stage `s` of a `Stack`, whose layers `network.StageNetwork` describes."""
     count = stages.counts[s]
     anchors, offsets = stages.anchors[s, :count], stages.offsets[s, :count]
     maps = make_maps(octaves, shape, mean, offsets, stages.spans[s])
@@ -283,7 +231,7 @@ def respond(stages: Any, s: int, octaves: Octaves, shape: Array, mean: Array) ->
 
 @kernel
 def advance(
-    stages: Any, first: int, last: int, octaves: Octaves, start: Array, mean: Array
+    stages: Any, first: int, last: int, octaves: PackedOctaves, start: Array, mean: Array
 ) -> Array:
     """The shape after stages `first` up to, but without, `last`."""
     shape = start.copy()
@@ -296,8 +244,8 @@ def advance(
 
 
 @kernel
-def run(stages: Any, crop: Array, start: Array, mean: Array) -> tuple[Any, ...]:
+def run(stages: Any, octaves: PackedOctaves, start: Array, mean: Array) -> tuple[Any, ...]:
     """The fitted shape, its pose and the judge's outputs. One call, so threads seldom wait."""
-    octaves, judge = make_octaves(crop), len(stages.spans) - 1
+    judge = len(stages.spans) - 1
     shape = advance(stages, np.int64(0), judge, octaves, start, mean)  # type: ignore[arg-type]
     return shape, pose(shape, mean), respond(stages, judge, octaves, shape, mean)

@@ -1,5 +1,7 @@
 """Where a box puts the crop, and the start shape in it."""
 
+import cmath
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,8 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from asmpipe.arrays import Array, Box
-from asmpipe.methods.regression.crop import MIDDLE, SPAN, box_frame
-from asmpipe.shapes.procrustes import as_complex, as_points
+from asmpipe.geometry.boxes import box_centre, place, usual_placement
+from asmpipe.geometry.similarity import as_complex, as_points
+from asmpipe.methods.regression.crop import MIDDLE, SPAN
 from asmpipe.shapes.schemes import Scheme
 
 LEAST_SPAN = 0.8  # of a box: a few close landmarks still need the whole object around them
@@ -16,23 +19,29 @@ LEAST_SPAN = 0.8  # of a box: a few close landmarks still need the whole object 
 
 @dataclass(frozen=True)
 class Placement:
-    """Shapes are complex. `mean` is centred, and its span, about its longer side, is 1."""
+    """Shapes are complex. `mean` is centred, and its span, about its longer side, is 1.
+
+    A box's size is the root of its area, so a tall box and a wide one count alike.
+    """
 
     mean: Array
-    offset: complex  # from a box's centre to the shape's, in box sides
-    span: float  # in box sides
+    offset: complex  # from a box's centre to the shape's, in box sizes
+    span: float  # in box sizes
     unit: float  # in spans, what errors are relative to: the eye distance, or the shape's size
 
     @classmethod
     def learn(cls, mean: Array, shapes: Array, boxes: Sequence[Box], scheme: Scheme) -> "Placement":
         """From the (n, 2) Procrustes mean, and (N, n, 2) complete shapes with their boxes."""
-        centres, sides = map(np.array, zip(*map(box_frame, boxes), strict=True))
-        framed = (as_complex(shapes) - centres[:, None]) / sides[:, None]
-        size = np.median(np.abs(framed @ as_complex(mean).conj())) / len(mean)
+        corners, extents = np.hsplit(np.array(boxes), 2)
+        radii = np.abs(as_complex(shapes) @ as_complex(mean).conj()) / len(mean)
+        squares = place(shapes.mean(axis=1), radii, (0, 0, 1, 1))
+        x, y, size, _ = usual_placement(
+            corners + (extents - 1) / 2, extents.prod(axis=1) ** 0.5, squares
+        )
         span = max(size * np.ptp(mean, axis=0).max(), LEAST_SPAN)
         unit = np.linalg.norm(np.subtract(*scheme.eye_centres(mean))) if scheme.eyes else 2.0
         scale = size / span
-        return cls(as_complex(mean) * scale, complex(framed.mean()), float(span), unit * scale)
+        return cls(as_complex(mean) * scale, complex(x, y), float(span), unit * scale)
 
     def arrays(self) -> dict[str, Array]:
         numbers = [self.offset.real, self.offset.imag, self.span, self.unit]
@@ -43,10 +52,10 @@ class Placement:
         x, y, span, unit = arrays["placement/frame"].tolist()
         return cls(as_complex(arrays["placement/mean"]), complex(x, y), span, unit)
 
-    def frame(self, box: Box) -> tuple[complex, float]:
-        """The image point at the crop's middle, and the image pixels to one of the crop."""
-        centre, side = box_frame(box)
-        return centre + self.offset * side, self.span * side / SPAN
+    def locate(self, box: Box, roll: float = 0.0) -> tuple[complex, float]:
+        """The centre and the span, in image pixels, of the shape that a box usually holds."""
+        size = math.sqrt(box[2] * box[3])
+        return box_centre(box) + self.offset * cmath.rect(size, roll), self.span * size
 
     @cached_property
     def start(self) -> Array:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.io.hdf5 import subgroup
 
 LAYERS = ("local", "joint", "output")
 
@@ -23,6 +24,12 @@ class Stack(NamedTuple):
     local: tuple[Array, ...]
     joint: tuple[Array, ...]
     output: tuple[Array, ...]
+
+
+def stages_of(weights: Mapping[str, Array]) -> list[Stage]:
+    """In order, the judge last."""
+    count = sum(name.endswith("/span") for name in weights)
+    return [subgroup(weights, f"stages/{s}") for s in range(count)]
 
 
 def stack(stages: Sequence[Stage]) -> Stack:

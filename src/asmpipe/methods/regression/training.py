@@ -1,39 +1,47 @@
 """Training the stages in turn, each on fresh samples that the earlier ones have fitted."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.methods.regression.confidence import true_verdict, verdict_slope
+from asmpipe.convnet.network import ConvNet
+from asmpipe.geometry.similarity import as_complex, as_points, pose
+from asmpipe.methods.regression.confidence import true_verdict, verdict_gradient
 from asmpipe.methods.regression.kernels import (
-    Octaves,
+    PackedOctaves,
     advance,
     make_maps,
     make_octaves,
     observe,
-    pose,
 )
-from asmpipe.methods.regression.network import BATCH, Examples, Loss, Network, distance_slope
+from asmpipe.methods.regression.network import (
+    BATCH,
+    Loss,
+    Observations,
+    StageNetwork,
+    distance_gradient,
+)
 from asmpipe.methods.regression.samples import Samples
 from asmpipe.methods.regression.stack import Stage, stack
+from asmpipe.methods.regression.starter import rough_shape
 from asmpipe.shapes.pca import ShapeModel
-from asmpipe.shapes.procrustes import as_complex, as_points
 
 STARTS = 4  # shapes observed on each crop: they share its maps, which cost the most
 JITTER = 2.5  # pixels of a stage, at its strongest
-HELD = 32_000  # examples in memory at once
+HELD = 32_000  # observations in memory at once
 FEWEST_ANCHORS, MOST_ANCHORS = 16, 68
 ANCHOR_GAP = 4.5  # pixels of a stage: closer descriptors would see much the same
 
 JUDGE_SPAN = 80.0
-MOVING = Loss(distance_slope, guidance=2.0, pace=1.0, patience=1)
-JUDGING = Loss(verdict_slope, guidance=0.0, pace=0.35, patience=2)
+CONTINUED_RATE = 0.2  # of the usual learning rate, for a stage that starts from trained weights
+MOVING = Loss(distance_gradient, guidance=2.0, rate_scale=1.0, epoch_scale=1)
+JUDGING = Loss(verdict_gradient, guidance=0.0, rate_scale=0.35, epoch_scale=2)
 
-Lesson = tuple[Octaves, Array, Array]
+TrainingSample = tuple[PackedOctaves, Array, Array]
 """A crop, its true shape, and some shapes near each other on it."""
 
 
@@ -43,6 +51,8 @@ class Trainer:
     crops: int  # for each stage
     epochs: int
     random: np.random.Generator
+    starter: ConvNet | None = None
+    earlier: Sequence[Stage] = ()  # trained stages to go on from, each at its own span
     stages: list[Stage] = field(default_factory=list)
 
     def add_stage(self, span: float) -> None:
@@ -50,7 +60,7 @@ class Trainer:
         mean = self.samples.placement.mean
         moves = _moves(mean, self.samples.shape_model) * (JITTER / span)
 
-        def lessons() -> Iterator[Lesson]:
+        def drawn() -> Iterator[TrainingSample]:
             for octaves, truth, (before, fitted) in self._fits(self.samples.face):
                 strength, back = self.random.random((2, STARTS, 1))
                 strength[0] = back[: STARTS // 2] = 0
@@ -59,19 +69,19 @@ class Trainer:
                 lagging = fitted + back * (before - fitted)
                 yield octaves, truth, lagging + pose(fitted, mean)[0] * jitter
 
-        self._learn(span, lessons(), self.crops * STARTS, MOVING)
+        self._learn(span, drawn(), self.crops * STARTS, MOVING)
 
     def add_judge(self) -> None:
         """Learn a last stage that moves nothing, but tells how far off the others have ended."""
-        lessons = (
+        drawn = (
             (octaves, truth, fits[1:]) for octaves, truth, fits in self._fits(self.samples.proposal)
         )
         verdict = partial(
             true_verdict, placement=self.samples.placement, scheme=self.samples.scheme
         )
-        self._learn(JUDGE_SPAN, lessons, 2 * self.crops, JUDGING, verdict)
+        self._learn(JUDGE_SPAN, drawn, 2 * self.crops, JUDGING, verdict)
 
-    def _fits(self, draw: Callable[[], tuple[Array, Array]]) -> Iterator[Lesson]:
+    def _fits(self, draw: Callable[[], tuple[Array, Array]]) -> Iterator[TrainingSample]:
         """Endless crops, with the shapes before and after the latest stage."""
         mean, start = self.samples.placement.mean, self.samples.placement.start
         done = len(self.stages)
@@ -80,15 +90,17 @@ class Trainer:
             crop, truth = draw()
             octaves = make_octaves(crop)
             before = fitted = start
+            if self.starter:
+                before = fitted = rough_shape(self.starter, octaves, start, mean)[0]
             if done:
-                before = advance(stacked, 0, done - 1, octaves, start, mean)
+                before = advance(stacked, 0, done - 1, octaves, fitted, mean)
                 fitted = advance(stacked, done - 1, done, octaves, before, mean)
             yield octaves, truth, np.array([before, fitted])
 
     def _learn(
         self,
         span: float,
-        lessons: Iterator[Lesson],
+        drawn: Iterator[TrainingSample],
         count: int,
         loss: Loss,
         target: Callable[[Array, Array], Array] | None = None,
@@ -96,9 +108,13 @@ class Trainer:
         """Add a stage that learns the `target` of a shape and its truth, or else the move."""
         mean = self.samples.placement.mean
         anchors, offsets = choose_anchors(mean, span)
+        alike = self.earlier[-1:] if target else self.earlier[:-1]
+        earlier = next((stage for stage in alike if stage["span"][0] == span), None)
+        if earlier:
+            loss = loss._replace(rate_scale=loss.rate_scale * CONTINUED_RATE)
 
-        def observations() -> Iterator[tuple[Array, ...]]:
-            for octaves, truth, shapes in lessons:
+        def observed() -> Iterator[tuple[Array, ...]]:
+            for octaves, truth, shapes in drawn:
                 maps = make_maps(octaves, shapes[0], mean, offsets, span)
                 for shape in shapes:
                     descriptors, deformation = observe(maps, shape, mean, anchors, offsets)
@@ -108,18 +124,21 @@ class Trainer:
 
         rounds = math.ceil(count / HELD)
         size = count // rounds
-        steps = math.ceil(size * self.epochs * loss.patience / BATCH)
-        source, network = observations(), None
+        steps = math.ceil(size * self.epochs * loss.epoch_scale / BATCH)
+        source, network = observed(), None
         types = (np.uint8, np.float32, np.float32, np.float32)
-        examples = Examples(
+        observations = Observations(
             *(np.empty((size, *a.shape), t) for a, t in zip(next(source), types, strict=True))
         )
         for _ in range(rounds):
             for row in range(size):
-                for column, value in zip(examples, next(source), strict=True):
+                for column, value in zip(observations, next(source), strict=True):
                     column[row] = value
-            network = network or Network(examples, loss, rounds * steps, self.random)
-            network.learn(examples, steps)
+            if network is None:
+                network = StageNetwork(observations, loss, rounds * steps, self.random)
+                if earlier:
+                    network.restore(earlier)
+            network.learn(observations, steps)
         assert network
         where = {"span": np.array([span]), "anchors": anchors, "offsets": as_points(offsets)}
         self.stages.append(where | network.arrays())

@@ -1,31 +1,14 @@
-"""Square windows at any place, size and angle.
+"""The census codes of square windows at any pose.
 
-Poses are (k, 2) complex: a window's centre, measured from the image's top left corner, and the
-vector along its top edge, whose length is its side and whose angle is its roll.
+The sampler is this detector's own: released models depend on how it rounds.
 """
 
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.detect.census import census
-from asmpipe.detect.scaling import Octaves
-from asmpipe.jit import kernel
-
-
-def upright_boxes(poses: Array) -> Array:
-    centres, sides = poses[:, 0], np.abs(poses[:, 1])
-    return np.column_stack([centres.real - sides / 2, centres.imag - sides / 2, sides, sides])
-
-
-def moved(poses: Array, moves: Array) -> Array:
-    """`moves` are (k, 2) complex: a shift in window sides, and the logarithm of a zoom and turn."""
-    centres, edges = poses.T
-    return np.column_stack([centres + edges * moves[:, 0], edges * np.exp(moves[:, 1])])
-
-
-def moves_between(poses: Array, targets: Array) -> Array:
-    centres, edges = poses.T
-    return np.column_stack([(targets[:, 0] - centres) / edges, np.log(targets[:, 1] / edges)])
+from asmpipe.detect.mct.census import census
+from asmpipe.geometry.pyramid import Octaves
+from asmpipe.jit import kernel, read_only
 
 
 def window_codes(octaves: Octaves, poses: Array, side: int) -> Array:
@@ -35,7 +18,7 @@ def window_codes(octaves: Octaves, poses: Array, side: int) -> Array:
     chosen = [octaves.octave_for(abs(edge) / side) for edge in poses[:, 1].tolist()]
     poses, by_pose = np.ascontiguousarray(poses, complex), np.array(chosen)
     for octave in set(chosen):
-        _sample_octave(octaves.halving(octave), octave, by_pose, poses, pixels)
+        _sample_octave(read_only(octaves.halving(octave)), octave, by_pose, poses, pixels)
     # One transform of all the windows, stacked. The rows that straddle two are dropped.
     return census(pixels).reshape(len(poses), span * side)[:, : side**2].copy()
 
@@ -78,26 +61,3 @@ def _sample(grey: Array, centre: complex, axis: complex, out: Array) -> None:
         upper += (np.float32(corners[1, k]) - upper) * shares[0, k]
         lower += (np.float32(corners[3, k]) - lower) * shares[0, k]
         square[k] = np.int32(upper + (lower - upper) * shares[1, k] + np.float32(0.5))
-
-
-@kernel
-def leaders(poses: Array, reach: float, ratio: float) -> Array:
-    """For each of poses that come best first, the index of the one that leads its group.
-
-    A pose follows the first leader that is within `reach` of the larger side and differs in size
-    by less than `ratio`. With none such, it leads.
-    """
-    leader, count = np.empty(len(poses), np.int64), 0
-    leading, sides = np.empty(len(poses), np.int64), np.empty(len(poses))
-    for k in range(len(poses)):
-        leader[k], sides[k] = k, abs(poses[k, 1])
-        for g in leading[:count]:
-            apart = poses[k, 0] - poses[g, 0]
-            larger, smaller = max(sides[k], sides[g]), min(sides[k], sides[g])
-            if apart.real**2 + apart.imag**2 < (reach * larger) ** 2 and larger < ratio * smaller:
-                leader[k] = g
-                break
-        if leader[k] == k:
-            leading[count] = k
-            count += 1
-    return leader

@@ -10,12 +10,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from asmpipe.arrays import Array
 from asmpipe.datasets.faces import Face
 from asmpipe.detect import mct
-from asmpipe.detect.boosting import boost
-from asmpipe.detect.census import CODES, WINDOW, Cascade, table_sums
-from asmpipe.detect.portraits import Framing, can_be_framed
-from asmpipe.detect.poses import moved, moves_between, window_codes
-from asmpipe.detect.scenes import Studio
+from asmpipe.detect.mct.boosting import boost
+from asmpipe.detect.mct.census import CODES, WINDOW, Cascade, table_sums
+from asmpipe.detect.mct.portraits import can_be_framed, portraits, viola_jones_placement
+from asmpipe.detect.mct.scenes import Studio
+from asmpipe.detect.mct.windows import window_codes
 from asmpipe.errors import InputError
+from asmpipe.geometry.poses import moved, moves_between
 from asmpipe.shapes.schemes import Scheme
 
 CASCADE_RATE = 0.6
@@ -56,9 +57,11 @@ def train_detector(
         raise InputError(
             "a detector needs training and evaluation faces with eyes and with no hidden point"
         )
-    framing, random = Framing.learn(splits[0]), np.random.default_rng(seed)
+    placement, random = viola_jones_placement(splits[0]), np.random.default_rng(seed)
     studio, held_out = (
-        Studio(framing.portraits(faces), np.radians(settings.tilt), settings.shadow_share, random)
+        Studio(
+            portraits(faces, placement), np.radians(settings.tilt), settings.shadow_share, random
+        )
         for faces in splits
     )
     cascade = _train_cascade(studio, held_out, settings)

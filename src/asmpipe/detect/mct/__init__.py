@@ -1,7 +1,8 @@
 """Fröba and Ernst's face detector: a boosted cascade on the Modified Census Transform.
 
 The cascade scans upright windows. Each place that it passes is then straightened by a linear
-regression and scored by one last stage, which has had to learn only well-aligned faces.
+regression and scored by one last stage, which has had to learn only well-aligned faces. Poses are
+measured from the image's top left corner.
 """
 
 from collections.abc import Iterator, Mapping
@@ -13,15 +14,17 @@ from typing import Any
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.detect.census import CODES, WINDOW, Cascade, census, table_sums
 from asmpipe.detect.detectors import Detections
-from asmpipe.detect.poses import leaders, moved, upright_boxes, window_codes
-from asmpipe.detect.scaling import Octaves
+from asmpipe.detect.mct.census import CODES, WINDOW, Cascade, census, table_sums
+from asmpipe.detect.mct.windows import window_codes
 from asmpipe.errors import InputError
+from asmpipe.geometry.poses import leaders, moved, upright_boxes
+from asmpipe.geometry.pyramid import Octaves
 from asmpipe.io.hdf5 import grouped, read_arrays, subgroup, write_arrays
 
-WEIGHTS = Path(__file__).parents[1] / "bundled" / "detector.h5"
+WEIGHTS = Path(__file__).parents[2] / "bundled" / "detector.h5"
 FORMAT = {"format": "asmpipe-mct", "version": 1}
+FACE_SHARE, LEAST_FACE = 1 / 16, 1  # the default smallest face: of the shorter side, and in px
 SCALE_STEP = 2 ** (1 / 4)
 MARGIN = WINDOW // 3  # how far a window may cross the image's border
 ALIGNER_SIDE = 20
@@ -49,7 +52,7 @@ class Detector:
 
     def find(self, grey: Array, min_face: float) -> Detections:
         poses, scores = self.faces(Octaves(grey), min_face)
-        return Detections(upright_boxes(poses), scores, scores >= self.certain_score)
+        return Detections.upright(upright_boxes(poses), scores, scores >= self.certain_score)
 
     def faces(self, octaves: Octaves, min_face: float) -> tuple[Array, Array]:
         """The proposals' poses and scores, best first."""
@@ -93,8 +96,8 @@ def _bundled() -> Detector:
     return Detector.load(WEIGHTS)
 
 
-def find_faces(grey: Array, min_face: float) -> Detections:
-    return _bundled().find(grey, min_face)
+def find_faces(grey: Array, min_face: float) -> Iterator[Detections]:
+    yield _bundled().find(grey, min_face)
 
 
 def code_pyramid(octaves: Octaves, min_face: float) -> Iterator[tuple[float, Array]]:

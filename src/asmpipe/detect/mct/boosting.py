@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.detect.census import CODES
+from asmpipe.detect.mct.census import CODES
 from asmpipe.jit import kernel
 
 PASSES = 4  # the first chooses the positions, and the others go over their tables again

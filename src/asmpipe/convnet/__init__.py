@@ -1,0 +1,1 @@
+"""Small convolutional networks, run on the processor with whole numbers."""
