@@ -9,7 +9,7 @@ import numpy as np
 from asmpipe.arrays import Array
 from asmpipe.features.view import PYRAMID
 from asmpipe.jit import kernel
-from asmpipe.methods.active.candidates import Costs
+from asmpipe.methods.active.candidates import Costs, candidate
 from asmpipe.methods.active.method import ActiveShapeMethod, ShapeSettings, TrainingFaces
 from asmpipe.methods.base import Between, Weights
 
@@ -57,8 +57,8 @@ def derivatives(grey: Array, points: Array, normals: Array, half: int) -> Array:
     for i in range(len(points)):
         previous = 0.0
         for k in range(2 * half + 1):
-            x = min(max(points[i, 0] + (k - half) * normals[i, 0], 0.0), last)
-            y = min(max(points[i, 1] + (k - half) * normals[i, 1], 0.0), last)
+            x, y = candidate(points, normals, i, 0, k, half, False)
+            x, y = min(max(x, 0.0), last), min(max(y, 0.0), last)
             left, top = np.uint32(x), np.uint32(y)
             right, bottom = np.uint32(left + 1), np.uint32(top + 1)
             upper, lower = np.float64(grey[top, left]), np.float64(grey[bottom, left])

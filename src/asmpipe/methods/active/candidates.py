@@ -31,6 +31,23 @@ def contour_normals(points: Array, neighbours: Array) -> Array:
 
 
 @kernel
+def nearest_pixel(x: float, y: float, low: int, high: int) -> tuple[int, int]:
+    """Within the square from `low` to `high`, so that an image's edge repeats beyond it."""
+    return min(max(int(np.rint(x)), low), high), min(max(int(np.rint(y)), low), high)
+
+
+@kernel
+def candidate(
+    points: Array, normals: Array, i: int, column: int, row: int, reach: int, square: bool
+) -> tuple[float, float]:
+    """Where one of landmark i's candidates lies. Along the normal there is only column 0."""
+    if square:
+        return np.rint(points[i, 0]) + column - reach, np.rint(points[i, 1]) + row - reach
+    step = row - reach
+    return points[i, 0] + step * normals[i, 0], points[i, 1] + step * normals[i, 1]
+
+
+@kernel
 def best_moves(
     costs: Array, points: Array, normals: Array, reach: int, square: bool
 ) -> tuple[Array, float]:
@@ -48,12 +65,7 @@ def best_moves(
                 if costs[i, k] < lowest or move < shortest:
                     best, lowest, shortest = k, costs[i, k], move
         central += 2 * shortest <= reach
-        if square:
-            targets[i, 0] = np.rint(points[i, 0]) + best // side - reach
-            targets[i, 1] = np.rint(points[i, 1]) + best % side - reach
-        else:
-            targets[i, 0] = points[i, 0] + (best - reach) * normals[i, 0]
-            targets[i, 1] = points[i, 1] + (best - reach) * normals[i, 1]
+        targets[i] = candidate(points, normals, i, best // side, best % side, reach, square)
     return targets, central / len(points)
 
 
@@ -117,13 +129,8 @@ def _look_up(
             continue
         for column in range(columns):
             for k in range(side):
-                if square:
-                    x = int(np.rint(points[i, 0])) + column - reach
-                    y = int(np.rint(points[i, 1])) + k - reach
-                else:
-                    x = int(np.rint(points[i, 0] + (k - reach) * normals[i, 0]))
-                    y = int(np.rint(points[i, 1] + (k - reach) * normals[i, 1]))
-                x, y = min(max(x, low), high), min(max(y, low), high)
+                at_x, at_y = candidate(points, normals, i, column, k, reach, square)
+                x, y = nearest_pixel(at_x, at_y, low, high)
                 slot = (i * MEMO_SIDE + x % MEMO_SIDE) * MEMO_SIDE + y % MEMO_SIDE
                 slots[found, column * side + k] = slot
                 if tags[slot] != (x << 16 | y) + 1:

@@ -7,6 +7,7 @@ import numpy as np
 
 from asmpipe.arrays import Array
 from asmpipe.jit import kernel
+from asmpipe.methods.active.candidates import candidate, nearest_pixel
 
 BINS = 64
 
@@ -21,12 +22,11 @@ def chi_square(counts: Array, mean: Array) -> np.float32:
 
 
 @kernel
-def _sample_normal(labels: Array, point: Array, normal: Array, line: Array) -> None:
+def _sample_normal(labels: Array, points: Array, normals: Array, i: int, line: Array) -> None:
     """Fill `line` with the nearest labels, a pixel apart. Labels cannot be interpolated."""
-    half, last = len(line) // 2, len(labels) - 1
     for k in range(len(line)):
-        x = min(max(int(np.rint(point[0] + (k - half) * normal[0])), 0), last)
-        y = min(max(int(np.rint(point[1] + (k - half) * normal[1])), 0), last)
+        at_x, at_y = candidate(points, normals, i, 0, k, len(line) // 2, False)
+        x, y = nearest_pixel(at_x, at_y, 0, len(labels) - 1)
         line[k] = labels[y, x]
 
 
@@ -34,7 +34,7 @@ def _sample_normal(labels: Array, point: Array, normal: Array, line: Array) -> N
 def profile_histograms(labels: Array, points: Array, normals: Array, half: int) -> Array:
     counts, line = np.zeros((len(points), BINS), np.int32), np.empty(2 * half + 1, np.uint8)
     for i in range(len(points)):
-        _sample_normal(labels, points[i], normals[i], line)
+        _sample_normal(labels, points, normals, i, line)
         for label in line:
             counts[i, label] += 1
     return counts
@@ -48,7 +48,7 @@ def profile_costs(
     costs = np.empty((len(points), 2 * reach + 1), np.float32)
     counts, line = np.empty(BINS, np.int32), np.empty(2 * (half + reach) + 1, np.uint8)
     for i in range(len(points)):
-        _sample_normal(labels, points[i], normals[i], line)
+        _sample_normal(labels, points, normals, i, line)
         counts[:] = 0
         for k in range(2 * half + 1):
             counts[line[k]] += 1
