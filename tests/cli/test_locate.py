@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from conftest import REPOSITORY
 from made_up import face, mean_error, model
 from PIL import Image
 
@@ -58,6 +59,22 @@ def test_every_format_holds_the_points_of_the_python_call(locate, tmp_path):
         np.testing.assert_allclose(found, expected, atol=1e-3)
 
 
+def test_max_faces_keeps_the_large_face_and_min_score_the_sure_one(tmp_path, capsys):
+    files = REPOSITORY / "tests/released/files"
+
+    def found(*options):
+        model = ["--model", str(files / "cascade.h5")]
+        assert main(["locate", str(files / "picture.png"), *model, *options]) == 0
+        return rows(capsys.readouterr().out)
+
+    _, large = sorted(found(), key=lambda row: float(row["width"]))
+    assert found("--max-faces", "1") == [large]
+    boxes = [f"{files / 'picture.png'},{box}\n" for box in ("240,160,70,70", "6,33,180,180")]
+    (tmp_path / "b.csv").write_text("".join(["image,x,y,width,height\n", *boxes]))
+    _wall, sure = found("--boxes", str(tmp_path / "b.csv"))
+    assert found("--boxes", str(tmp_path / "b.csv"), "--min-score", "0.9") == [sure]
+
+
 def test_one_runs_csv_gives_the_next_its_boxes(locate, tmp_path):
     locate("photos", "-o", "photos/first.csv")
     assert locate("photos", "--boxes", "photos/first.csv", "-o", "second.csv", "--cores", "1") == 0
@@ -97,6 +114,9 @@ def test_overlays_replace_no_photo_and_are_not_read_back(locate, tmp_path, capsy
         (["--boxes", "b.csv"], "names none of the images"),
         (["--format", "csv", "-o", "model.h5", "--overwrite"], "would replace"),
         (["--overlay", "b.csv"], "needs a folder"),
+        (["--min-score", "50"], "from 0 to 1"),
+        (["--min-score", "nan"], "from 0 to 1"),
+        (["--min-score", "0.5"], "gives no scores"),
         (["--resume"], "needs --output"),
         (["--detector", "hog"], "unknown detector"),
         (["--model", "photos/notes.txt"], "not an asmpipe model"),

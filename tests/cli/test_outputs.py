@@ -178,6 +178,7 @@ def test_repeated_signals_from_outside_keep_the_finished_rows():
     [
         ["photos", "--min-face", "100"],
         ["photos", "--model", str(RELEASED / "elbp.h5")],
+        ["photos", "--max-faces", "1"],
         ["photos", "--format", "json"],
         ["other"],
     ],

@@ -47,6 +47,7 @@ def run(
     model = model or BUNDLED_MODEL
     _check_places(output if form != "pts" else None, overlay, [model, boxes])
     given = _given_boxes(boxes, listing.images) if boxes else None
+    loaded.check_limits(options["max_faces"], options["min_score"])
     if given is None:
         detector_module(loaded.choose_detector(options["detector"]))
     model_checksum = hashlib.sha256(model.read_bytes()).digest()

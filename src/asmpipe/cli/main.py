@@ -91,6 +91,10 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PX",
         help="the smallest face to detect (default: the model's, or 1/16 of the shorter side)",
     )
+    add("--max-faces", type=_positive, metavar="N", help="at most N an image, large ones first")
+    add(
+        "--min-score", type=float, default=0.0, metavar="S", help="leave out faces under S (0 to 1)"
+    )
     add("--cores", type=_positive, metavar="N", help="images at a time (default: one a core)")
     add("--overwrite", action="store_true", help="also replace files that asmpipe did not write")
     add("--resume", action="store_true", help="keep what the output holds, and do the rest")
