@@ -18,7 +18,6 @@ include: "workflow/rules/report.smk"
 onstart:
     with reported():
         claim_results()
-    mark_as_outdated()
 
 
 rule all:

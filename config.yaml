@@ -10,7 +10,7 @@ seed: 0
 # Where a fit starts: `given` boxes from the dataset's boxes.csv, or `detected` ones.
 # null takes the dataset's own setting, and else `given` wherever there are boxes.
 start: null
-detector: null # mct or viola-jones. null takes the dataset's own setting, and else mct
+detector: null # see docs/detectors.md. null takes the dataset's own setting, and else the default
 min_face: null # the smallest face to detect, in pixels. null is 1/16 of the shorter side
 
 shard_size: 300 # images a job. Smaller shards spread over more cores or nodes
@@ -26,6 +26,7 @@ datasets:
     kind: demo
     subjects: 30 # 3 to 295, with 12 images each
     configuration: I
+    detector: mct
   xm2vts:
     kind: xm2vts
     root: xm2vts
@@ -35,6 +36,7 @@ datasets:
     kind: imm
     root: imm
     darkened: imm_darkened # side-lit twins. Without them the workflow simulates side light
+    detector: mct
   imm-random:
     kind: imm-random
     root: imm
@@ -47,10 +49,11 @@ datasets:
   300w:
     kind: 300w
     root: 300w
+    detector: mct
   bioid:
     kind: bioid
     root: bioid
-    model: null # the model to score. null is the bundled one
+    model: null # the model to score. null is the bundled one. It brings its own detector
   # Your own images and landmarks. Only `kind` and `root` are needed.
   # mine:
   #   kind: folder
@@ -67,6 +70,7 @@ datasets:
 
 # A block's `train` settings shape what is learned, so a change retrains the method. Under
 # `search`, a list is an axis of the grid, and the evaluation set chooses from it.
+# A paper's method counts towards that paper's claims only with the settings below.
 method_settings:
   # Marcel, Keomany and Rodriguez. The comments of `asm` hold for all eight ASMs.
   asm:

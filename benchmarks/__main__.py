@@ -6,7 +6,7 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-from asmpipe.stages.job import THREAD_LIMITS
+from workflow.scripts.job import THREAD_LIMITS
 
 SUITES = "workflow", "search", "cascade", "detection", "interfaces", "formats", "scale"
 

@@ -1,5 +1,12 @@
 import pytest
-from report.made_up import PAPERS, eyes_only_in_the_dark, make_dataset, make_run, with_faces
+from report.made_up import (
+    PAPERS,
+    eyes_only_in_the_dark,
+    make_dataset,
+    make_run,
+    with_faces,
+    with_method,
+)
 
 from asmpipe.evaluation.claims import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, judge_claims
 from asmpipe.evaluation.summary import Summary
@@ -17,7 +24,7 @@ def verdicts(run):
 
 
 def lit_points(run, method):
-    return run.methods[method].fits["given"]["test"].points
+    return run.methods[method].fits["given", "test"].points
 
 
 def test_results_like_the_papers_uphold_every_claim(dataset):
@@ -68,3 +75,11 @@ def test_a_variant_never_stands_in_for_its_method(dataset):
     claims = judge_claims(Summary(make_run(dataset, errors, {"asm-svm-plus": "asm-svm"})))
     assert (claims[ORDER].verdict, claims[ORDER].lacks) == (NOT_RUN, ("asm-svm",))
     assert verdicts(make_run(dataset, PAPERS, {"asm-svm": "asm-2d"}))[ORDER] == NOT_RUN
+
+
+@pytest.mark.parametrize("changes", [{"departures": {"svm": False}}, {"base": None}])
+def test_a_changed_method_or_an_outside_tool_of_its_name_decides_no_claim(dataset, changes):
+    claims = judge_claims(Summary(with_method(make_run(dataset, PAPERS), "asm-svm", **changes)))
+    assert claims[ORDER].lacks == claims[JAW].lacks == ("asm-svm with its paper's settings",)
+    assert claims[ORDER].verdict == NOT_RUN
+    assert claims[DIVIDED].verdict != NOT_RUN

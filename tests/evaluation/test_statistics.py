@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from asmpipe.evaluation.statistics import Bootstrap, roc_curve
+from asmpipe.evaluation.statistics import Bootstrap
 
 
 def sample_of(subjects, resamples=50, seed=0):
@@ -39,8 +39,6 @@ def test_roc_area_is_the_mann_whitney_statistic_with_ties():
         good, bad = scores[faces][~failed[faces]], scores[faces][failed[faces]]
         expected.append(stats.mannwhitneyu(good, bad).statistic / (len(good) * len(bad)))
     assert sample.roc_area(scores, failed).draws == pytest.approx(expected)
-    good, bad = roc_curve(scores, failed)
-    assert np.trapezoid(bad, good) == pytest.approx(expected[0])
     assert np.isnan(sample.roc_area(scores, np.zeros(80, bool)).value)
 
 

@@ -14,7 +14,7 @@ def dataset(tmp_path):
 
 def shifted(run, method, split, shift):
     """Make the method's fits the truth, moved by `shift`. Missed faces stay missed."""
-    fits = run.methods[method].fits[run.start][split]
+    fits = run.methods[method].fits[run.start, split]
     true = np.array([run.dataset.faces[row].points for row in fits.rows])
     fits.points[:] = 0 * fits.points + true + shift
 

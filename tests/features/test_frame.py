@@ -1,10 +1,7 @@
 import numpy as np
 import pytest
-from made_up import face
 
-from asmpipe.features.cache import CachedView, FeatureCache, write_cache
 from asmpipe.features.face_crop import LEVELS, Pyramid, from_level, to_frame, to_image, to_level
-from asmpipe.features.view import ImageView
 
 
 @pytest.mark.parametrize("side", [70, 240, 410, 1100])
@@ -28,18 +25,3 @@ def test_a_large_face_does_not_alias():
 @pytest.mark.parametrize("box", [(-900, -900, 50, 50), (5000, 2, 9, 9), (0, 0, 9e5, 9e5)])
 def test_the_edge_repeats_however_far_the_box_is(box):
     assert (Pyramid(np.full((3, 5), 9, np.uint8), box).level(3) == 9).all()
-
-
-@pytest.mark.parametrize("feature", ["pyramid", "lbp", "elbp", "gradient", "sobel", "canny"])
-def test_the_cache_gives_back_what_would_be_computed(tmp_path, feature):
-    views = {row: ImageView(face(row)[0], face(row)[2]) for row in (7, 2, 4)}
-    shards = {tmp_path / feature / f"{i}.h5": rows for i, rows in enumerate([[7, 2], [], [4]])}
-    for path, rows in shards.items():
-        write_cache(path, rows, ([views[r].feature(feature, n) for n in range(4)] for r in rows))
-    cache = FeatureCache(shards)
-    for row, view in views.items():
-        cached = CachedView(cache, row, view.box, view.grey)
-        for level in range(LEVELS):
-            np.testing.assert_array_equal(
-                cached.feature(feature, level), view.feature(feature, level), strict=True
-            )

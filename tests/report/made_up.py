@@ -1,14 +1,15 @@
 """Runs whose errors are known: every point of a fit is off by one drawn distance."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 from PIL import Image
 
 from asmpipe.datasets.faces import Dataset, Face
-from asmpipe.evaluation.results import Cell, Fits, MethodResult, Run
-from asmpipe.methods.base import Fit
+from asmpipe.datasets.kinds import KINDS
+from asmpipe.evaluation.fits import Fits
+from asmpipe.evaluation.grid import Cell
+from asmpipe.evaluation.results import MethodResult, Run
 from asmpipe.shapes.pca import ShapeModel
 from asmpipe.shapes.schemes import Contour, Scheme
 
@@ -69,7 +70,7 @@ def make_fits(dataset, split, error, seed, missed=0, confident=False):
     expected = distances if confident else np.full_like(distances, np.nan)
     boxes = np.array([dataset.faces[row].box for row in rows], float)
     ones = np.ones(len(rows))
-    columns = [boxes, points, 9 * ones, 0.002 * ones, 1 / (1 + expected[:, 0]), expected]
+    columns = [points, boxes, 9 * ones, 0.002 * ones, 1 / (1 + expected[:, 0]), expected]
     for column in columns:
         column[:missed] = np.nan
     return Fits(rows, *columns)
@@ -82,34 +83,25 @@ def make_grid(method):
     if method == "cascade":
         searches = [{"starts": 1}, {"starts": 3}]
     return [
-        Cell(
-            search,
-            30.0 + rank,
-            10.0 + rank,
-            99.0,
-            4.0,
-            0.02 if rank == 2 else 0.05,
-            [1 / 15] * 15,
-            9,
-        )
+        Cell(search, 10.0 + rank, 30.0 + rank, 99.0, 4.0, failed, 9, [1 / 15] * 15)
         for rank, search in enumerate(searches)
+        for failed in [0.02 if rank == 2 else 0.05]
     ]
 
 
-def make_model(name, base, search):
-    def fit(grey, box, trace=False):
-        return Fit(SHAPE, 9, trace=[SHAPE + step for step in range(9, -1, -1)])
-
-    shapes = SHAPE + np.random.default_rng(0).normal(0, 2, (20, *SHAPE.shape))
-    return SimpleNamespace(
-        name=name,
-        method_name=base,
-        method=SimpleNamespace(trains_with_shadows=base == "cascade"),
-        scheme=SCHEME,
-        settings={"canny": name == base, "window": 15},
-        search=search,
+def make_result(name, base, fits):
+    shapes, grid = (
+        SHAPE + np.random.default_rng(0).normal(0, 2, (20, *SHAPE.shape)),
+        make_grid(base),
+    )
+    return MethodResult(
+        fits,
+        base=base,
+        settings={"canny": name == base, "window": 15, **grid[0].search},
+        grid=grid,
+        trained_with_shadows=base == "cascade",
         shape_model=ShapeModel.learn(shapes, 0.9),
-        fit=fit,
+        trace=lambda grey, box: [SHAPE + step for step in range(9, -1, -1)],
     )
 
 
@@ -119,29 +111,32 @@ def make_run(dataset, errors, bases=None, missed=None, kind="imm", start="given"
     def fits(method, lit, dark, number):
         by_split = {"evaluation": lit, "test": lit, "darkened": dark}
         return {
-            begin: {
-                split: make_fits(
-                    dataset,
-                    split,
-                    error,
-                    [number, place],
-                    (missed or {}).get(method, 0) if begin == "detected" else 0,
-                    method == "cascade",
-                )
-                for place, (split, error) in enumerate(by_split.items())
-                if dataset.rows(split) and (begin == start or split != "evaluation")
-            }
+            (begin, split): make_fits(
+                dataset,
+                split,
+                error,
+                [number, place],
+                (missed or {}).get(method, 0) if begin == "detected" else 0,
+                method == "cascade",
+            )
             for begin in dict.fromkeys([start, "detected"])
+            for place, (split, error) in enumerate(by_split.items())
+            if dataset.rows(split) and (begin == start or split != "evaluation")
         }
 
-    methods = {}
-    for number, (name, (lit, dark)) in enumerate(errors.items(), 1):
-        base = (bases or {}).get(name, name)
-        grid = make_grid(base)
-        model = make_model(name, base, grid[0].search)
-        methods[name] = MethodResult(model, grid, fits(name, lit, dark, number))
+    methods = {
+        name: make_result(name, (bases or {}).get(name, name), fits(name, lit, dark, number))
+        for number, (name, (lit, dark)) in enumerate(errors.items(), 1)
+    }
     config = {"seed": 7, "report": {"show_faces": show_faces, "bootstrap": 200}}
-    return Run(kind, kind, dataset, start, "mct", fits("", *START_ERROR, 0), methods, config)
+    baseline = fits("", *START_ERROR, 0)
+    return Run(
+        kind, KINDS[kind], dataset, "Split by hand.", start, "mct", baseline, methods, config
+    )
+
+
+def with_method(run, name, **changes):
+    return replace(run, methods={**run.methods, name: replace(run.methods[name], **changes)})
 
 
 def with_faces(run, change, **dataset_changes):
@@ -151,8 +146,6 @@ def with_faces(run, change, **dataset_changes):
 
 
 def with_scheme(run, scheme):
-    for result in run.methods.values():
-        result.model.scheme = scheme
     return replace(run, dataset=replace(run.dataset, scheme=scheme))
 
 

@@ -18,7 +18,7 @@ def test_the_test_set_says_how_sure_the_choice_is(tmp_path, chosen, rival, headl
     dataset = make_dataset(tmp_path)
     run = make_run(dataset, {"elbp": (9, 9), "asm": (2, 2)})
     for method, error in (("asm", chosen), ("elbp", rival)):
-        run.methods[method].fits["given"]["test"] = make_fits(dataset, "test", error, seed=0)
+        run.methods[method].fits["given", "test"] = make_fits(dataset, "test", error, seed=0)
     which, sure, _ = answers(Summary(run))
     assert (which.headline, sure.headline) == ("asm", headline)
     assert ("points lower" in sure.detail) == (rival < chosen)

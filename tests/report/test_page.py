@@ -1,11 +1,11 @@
 import csv
 import re
-import shutil
 from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from report.made_up import (
     PAPERS,
@@ -14,14 +14,17 @@ from report.made_up import (
     make_dataset,
     make_run,
     with_faces,
+    with_method,
     with_scheme,
 )
 
+from asmpipe.evaluation.fits import Fits, write_predictions
+from asmpipe.evaluation.results import MethodResult
 from asmpipe.io.formats.tables import unguarded
 from asmpipe.report.page import write_report
 from asmpipe.report.sections.record import fingerprint
 from asmpipe.report.style import COLOURS
-from asmpipe.shapes.schemes import Contour, Scheme
+from asmpipe.shapes.schemes import Contour
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -98,7 +101,7 @@ def test_the_page_is_self_contained_and_answers_first(whole):
 def test_summary_rows_agree_with_the_fits(whole):
     run, folder, _ = whole
     assert len(rows(folder / "summary.csv")) == 11 * 5
-    fits = run.methods["asm"].fits["detected"]["test"]
+    fits = run.methods["asm"].fits["detected", "test"]
     true = np.array([run.dataset.faces[row].points for row in fits.rows])
     row = summary_row(folder, "asm", "test", "detected")
     assert (row["faces"], row["missed"]) == ("24", "3")
@@ -172,7 +175,6 @@ def test_faces_can_be_turned_off(tmp_path):
     assert "Generated" not in page.text
     assert {row["roc_area"] for row in rows(tmp_path / "tables/confidence.csv")} == {"1.0"}
     dataset.faces[0].path.unlink()
-    shutil.rmtree(tmp_path / "figures")
     page = written(make_run(dataset, TWO, show_faces=False), tmp_path)
     assert not list(tmp_path.glob("figures/*.png"))
     assert all(source.startswith(("data:image/svg", "data:,", "#")) for source in page.sources)
@@ -205,12 +207,68 @@ def test_a_set_of_eyes_that_only_scores_a_model(tmp_path):
     dataset = replace(dataset, faces=tuple(f for f in dataset.faces if f.split == "test"))
     run = make_run(dataset, {"cascade": (3, 3)}, kind="bioid", start="detected")
     run = replace(run, baseline={}, methods={"cascade": replace(run.methods["cascade"], grid=[])})
-    eyes = Scheme("eyes", 2, (), eyes=((0,), (1,)))
-    page = written(with_faces(run, lambda f: replace(f, points=f.eyes), scheme=eyes), tmp_path)
+    page = written(with_faces(run, lambda f: replace(f, points=np.nan * f.points)), tmp_path)
     assert "its eye error is" in page.text
     row = summary_row(tmp_path, "cascade", "test", "detected")
     assert (row["mean_error_px"], row["jesorsky_success"]) == ("", "1.0")
     assert {row["verdict"] for row in rows(tmp_path / "tables/claims.csv")} == {"not run"}
+
+
+@pytest.mark.parametrize("ours", [["cascade"], []], ids=["beside ours", "alone"])
+def test_an_outside_tools_points_get_the_measures_of_the_method_that_found_them(tmp_path, ours):
+    run = make_run(make_dataset(tmp_path), TWO, missed={"cascade": 2})
+    sets = {}
+    for pair, fits in run.methods["cascade"].fits.items():
+        write_predictions(tmp_path / "tool.csv", run.dataset, fits)
+        points = pd.read_csv(tmp_path / "tool.csv").loc[:, "x0":].to_numpy().reshape(-1, 8, 2)
+        sets[pair] = replace(Fits.missed(fits.rows, 8), points=points)
+    written(run, tmp_path)
+    expected = summary_row(tmp_path, "cascade", "test", "detected")
+
+    methods = {"tool": MethodResult(sets)} | {name: run.methods[name] for name in ours}
+    page = written(replace(run, methods=methods), tmp_path)
+    found = summary_row(tmp_path, "tool", "test", "detected")
+    for name in ("missed", "relative_error", "relative_error_high", "failed_fits", "median_mse"):
+        assert float(found[name]) == pytest.approx(float(expected[name]), abs=0.01)
+    assert (found["missed"], found["ms_per_face"]) == ("2", "")
+    assert "Variants" not in page.text
+    assert (tmp_path / "figures/marcel_figure_15.png").exists() == bool(ours)
+
+
+def test_a_changed_method_is_not_shown_as_the_papers(tmp_path):
+    run = make_run(make_dataset(tmp_path), {"asm": (5, 9), "elbp": (6, 9), "asm-svm": (4, 8)})
+    run = with_method(run, "asm-svm", departures={"svm": False})
+    written(with_method(run, "asm", departures={"limit": 1.5}), tmp_path)
+    tables = {path.stem: rows(path) for path in tmp_path.glob("tables/*.csv")}
+    assert [row["differs_in"] for row in tables["variants"]] == [
+        "From the paper: limit=1.5",
+        "From the paper: svm=false",
+    ]
+    assert tables["le_vo_tables"][2]["method"] == "asm-svm (changed)"
+    assert [row["L"] for row in tables["marcel_table_1"][:2]] == ["", "0"]
+    assert [row["test_iterations"] for row in tables["marcel_table_2"][:2]] == ["", "9.0"]
+
+
+def test_a_latex_table_has_a_cell_for_each_column_under_its_groups(whole):
+    latex = (whole[1] / "tables/marcel_table_1.tex").read_text(encoding="utf-8")
+    assert r"\begin{tabular}{lrrrr}" in latex
+    assert r"& \multicolumn{2}{c}{This run} & \multicolumn{2}{c}{Published, on XM2VTS} \\" in latex
+    assert r"elbp & 0 & 2 & 3 & 4 \\" in latex
+
+
+def test_a_report_deletes_only_what_a_report_wrote(tmp_path):
+    theirs = {"figures/mine.png": "a", "tables/notes/a.txt": "b", "figures/overview.svg": "c"}
+    for name, text in theirs.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    dataset = make_dataset(tmp_path)
+    written(make_run(dataset, TWO), tmp_path)
+    assert (tmp_path / "tables/confidence.csv").exists()
+    written(make_run(dataset, {"asm": (5, 9)}), tmp_path)
+    assert not (tmp_path / "tables/confidence.csv").exists()
+    theirs["earlier/1/figures/overview.svg"] = theirs.pop("figures/overview.svg")
+    assert {name: (tmp_path / name).read_text() for name in theirs} == theirs
+    assert not (tmp_path / "earlier/2").exists()
 
 
 def test_hostile_names_on_an_object_with_no_eyes(tmp_path):

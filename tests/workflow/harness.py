@@ -139,8 +139,10 @@ class Project:
         return execute(command, self.folder, environment, succeeds)
 
     def edit(self, name):
-        """Change a file in this project's own copy of the package."""
-        with (self.folder / "src/asmpipe" / name).open("ab") as file:
+        """Change a file in this project's own copy of the package, or a rule's script."""
+        with (self.folder / ("workflow" if "scripts/" in name else "src/asmpipe") / name).open(
+            "ab"
+        ) as file:
             file.write(b"\n")
 
     def pending(self, **changes):

@@ -31,4 +31,4 @@ def test_every_method_and_detector_runs_in_the_environment_from_the_tracked_sour
         assert Path(job["prefix"]).is_relative_to(fresh.folder / ".snakemake/conda")
         libraries = [fresh.folder / path for path in job["used"] if "site-packages" in path]
         assert [path for path in libraries if not path.is_relative_to(job["prefix"])] == []
-        assert str(REPOSITORY / f"src/asmpipe/stages/{job['stage']}.py") in job["used"]
+        assert str(REPOSITORY / f"workflow/scripts/{job['stage']}.py") in job["used"]

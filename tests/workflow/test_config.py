@@ -1,10 +1,16 @@
 """Mistakes stop a run before any job, with the key's name."""
 
+import sys
+from dataclasses import replace
+
 import pytest
 import yaml
-from workflow.harness import REPOSITORY, merged
+from workflow.harness import REPOSITORY, execute, merged
 
+from asmpipe.detect.detectors import DETECTORS
 from asmpipe.errors import InputError
+from asmpipe.planning.config_files import read_config
+from asmpipe.planning.papers import PAPER_SETTINGS, departures
 from asmpipe.planning.plan import plan_datasets
 from asmpipe.planning.resources import memory_mb, minutes
 from asmpipe.stages.shards import in_shard
@@ -35,6 +41,9 @@ def nested(key, value):
         ("report.bootstrap", 3),
         ("datasets.demo.subjects", 296),
         ("datasets.imm.subjects", 5),
+        ("datasets.imm.kind", "immm"),
+        ("datasets.mine", {"kind": "folder"}),
+        ("detector", "haar"),
         ("datasets.xm2vts.configuration", "III"),
         ("method_settings.asm.train.varience", 0.9),
         ("method_settings.asm.train.variance", 2),
@@ -63,6 +72,67 @@ def test_a_config_error_is_short_and_starts_no_job(fresh):
     assert "shardsize: unknown key. Did you mean shard_size?" in refused.terminal
     assert refused.terminal.rstrip().endswith("shard_size?")
     assert not (fresh.folder / "results").exists()
+
+
+@pytest.mark.parametrize("detector", DETECTORS)
+def test_every_detector_can_be_chosen(detector):
+    assert plans(detector=detector)["demo"].detector == detector
+
+
+BOMB = "methods:\n  - &a0 [x, x]\n" + "".join(
+    f"  - &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12)
+)
+BAD_FILES = {
+    "report: {show_faces: false}\nreport: {bootstrap: 500}": "line 2: report is given twice",
+    '{"report": {"show_faces": false, "show_faces": true}}': "show_faces is given twice",
+    "methods: &loop [*loop]": "an alias refers to the value that holds it",
+    BOMB: "with its aliases, this holds more than",
+}
+
+
+@pytest.mark.parametrize("text", BAD_FILES, ids=["repeated", "json", "loop", "bomb"])
+def test_snakemake_refuses_repeated_keys_and_runaway_aliases(text, tmp_path):
+    (tmp_path / "mine.yaml").write_text(text)
+    command = [sys.executable, "-m", "snakemake", "-n", "-s", REPOSITORY / "Snakefile"]
+    refused = execute([*command, "--configfile", "mine.yaml"], tmp_path, succeeds=False)
+    assert BAD_FILES[text] in refused.terminal.splitlines()[-1]
+
+
+def test_json_that_is_not_yaml_is_read(tmp_path):
+    (tmp_path / "mine.json").write_text('{\n\t"results": "\\ud83d\\ude00"\n}')
+    assert read_config(tmp_path / "mine.json") == {"results": "\N{GRINNING FACE}"}
+
+
+def test_the_shipped_blocks_are_the_papers():
+    methods = plans()["demo"].methods
+    assert {
+        name: {**methods[name].settings, **methods[name].search} for name in PAPER_SETTINGS
+    } == PAPER_SETTINGS
+    assert not any(map(departures, methods.values()))
+
+
+@pytest.mark.parametrize(
+    ("method", "part", "change"),
+    [
+        ("asm-svm", "train", {"svm": False}),
+        ("asm", "search", {"limit": 1.5}),
+        ("asm", "search", {"limit": [3.0, 1.5]}),
+        ("elbp", "search", {"L": 0}),
+        ("lbp-divided", "train", {"mirror": True}),
+    ],
+)
+def test_any_changed_setting_is_a_departure_from_the_paper(method, part, change):
+    plan = plans(method_settings={method: {part: change}})["demo"]
+    assert {name: departures(m) for name, m in plan.methods.items() if departures(m)} == {
+        method: change
+    }
+
+
+def test_the_papers_values_in_another_form_are_no_departure():
+    search = {"L": [3, 2, 1, 0], "limit": [3]}
+    asm = plans(method_settings={"asm": {"search": search}})["demo"].methods["asm"]
+    assert departures(asm) == {}
+    assert departures(replace(asm, search=asm.searches[0], searches=[])) == {}
 
 
 def test_a_missing_dataset_stops_the_others_too_and_says_where_to_get_it(fresh, data):

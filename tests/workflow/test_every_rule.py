@@ -45,11 +45,13 @@ def everything(once, finished):
 
 
 def declared_sources(project):
-    """By each job's `files` argument, from the params that Snakemake recorded."""
+    """By each job's named paths, from the params that Snakemake recorded."""
     declared = {}
     for path in (project.folder / ".snakemake/metadata").iterdir():
         record = json.loads(path.read_bytes())
-        files = next(word for word in shlex.split(record["shellcmd"]) if word.startswith('{"'))
+        files = " ".join(
+            word for word in shlex.split(record["shellcmd"]) if re.match(r"\w+=", word)
+        )
         params = "\n".join(map(ast.literal_eval, record["params"]))
         declared[files] = set(re.findall(r"^[0-9a-f]{12} (.+)$", params, re.M))
     return declared
@@ -60,10 +62,14 @@ def test_each_rule_declares_all_that_its_job_uses_of_the_package(everything):
     for job in everything.watched():
         paths = [Path(path) for path in job["used"] if "__pycache__" not in path]
         used = {str(path.relative_to(PACKAGE)) for path in paths if path.is_relative_to(PACKAGE)}
+        used |= {path.name for path in paths if path.is_relative_to(REPOSITORY / "workflow")}
+        assert f"{job['stage']}.py" in used
         assert used - declared[job["files"]] == set(), job["stage"]
         seen |= used
     rules = "".join(path.read_text() for path in REPOSITORY.glob("workflow/rules/*.smk"))
-    assert {f"stages/{rule}.py" for rule in re.findall(r"^rule (\w+):", rules, re.M)} <= seen
+    assert set(re.findall(r"^rule (\w+):", rules, re.M)) == {
+        j["stage"] for j in everything.watched()
+    }
     assert {"bundled/detector.h5", "report/templates/report.css", "detect/viola_jones.py"} <= seen
     assert {f"methods/{name.replace('-', '_')}.py" for name in PAIR + OTHERS} <= seen
 
@@ -73,6 +79,16 @@ def test_each_dataset_of_one_call_has_its_own_report(everything):
         folder = everything.folder / "results" / dataset
         assert {row["method"] for row in read_csv(folder / "summary.csv")} == set(methods)
         assert (folder / "report.html").stat().st_size
+
+
+def test_no_file_to_be_shared_names_an_absolute_path(everything):
+    results = everything.folder / "results/scored"
+    shared = [p for pattern in ("*.*", "tables/*", "figures/*") for p in results.glob(pattern)]
+    assert {"run.json", "report.html"} <= {path.name for path in shared}
+    here = str(everything.folder.parent).encode()
+    assert [path for path in shared if path.is_file() and here in path.read_bytes()] == []
+    entry = json.loads((results / "run.json").read_bytes())["config"]["dataset"]
+    assert (entry["root"], entry["model"]) == ("lit", "asm.h5")
 
 
 def test_the_demo_gives_the_same_points_as_its_files_do(everything, finished):
@@ -92,7 +108,7 @@ def test_cores_and_shards_do_not_change_the_points(everything, fresh):
     methods = ["lbp-divided", "cascade"]
     targets = [f"results/demo/models/{method}.h5" for method in methods]
     fresh.run(*targets, "--cores", "3", dataset="demo", methods=methods, shard_size=18)
-    assert (fresh.folder / "results/demo/cache/lbp/train-1.h5").exists()
+    assert (fresh.folder / "results/demo/cache/lbp/1.h5").exists()
     assert_same_points(*(each.folder / "results/demo" for each in (fresh, everything)), methods)
     table = "results/demo/grid/lbp-divided.csv"
     assert read_csv(fresh.folder / table) == read_csv(everything.folder / table)

@@ -19,7 +19,7 @@ SPLITS = "results/xm2vts/splits.csv"
     [
         ("train", "kill job", "work/asm/trained.h5", "asmpipe: the job was killed"),
         ("tune", "kill group", "work/asm/cells.json", None),
-        ("cache", "full disk", "cache/pyramid/train-0.h5", "asmpipe cache: [Errno 27]"),
+        ("cache", "full disk", "cache/pyramid/0.h5", "asmpipe cache: [Errno 27]"),
         ("publish", "full disk", "models/asm.h5", "asmpipe publish: [Errno 27]"),
     ],
 )
@@ -27,7 +27,7 @@ def test_a_fault_leaves_no_output_and_the_next_run_finishes(
     project, finished, stage, fault, output, cause
 ):
     # The old model is still there after the fault, and must not pass for the edited source's.
-    project.edit(f"stages/{stage}.py")
+    project.edit(f"scripts/{stage}.py")
     failed = project.run(MODEL, fault=(stage, fault), succeeds=False)
     if cause:
         assert any(line.startswith(cause) for line in failed.terminal.splitlines())
@@ -61,17 +61,6 @@ def test_results_keeps_two_configs_apart(project):
     theirs = read_csv(project.folder / "other runs/II/xm2vts/splits.csv")
     assert theirs != read_csv(project.folder / SPLITS)
     assert project.pending() == set()
-
-
-def test_a_smaller_demo_leaves_nothing_of_the_larger(fresh):
-    results = fresh.folder / "results/demo"
-    left = [results / "faces/30-subjects/0/003_1_1.ppm", results / "cache/lbp/train-1.h5"]
-    for path in left:
-        path.parent.mkdir(parents=True)
-        path.touch()
-    fresh.run("results/demo/splits.csv", dataset="demo")
-    assert len(read_csv(results / "splits.csv")) == 36
-    assert not any(path.exists() for path in left)
 
 
 @pytest.fixture

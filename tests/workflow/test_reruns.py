@@ -17,7 +17,7 @@ def both(first):
 
 
 CACHES = {"cache:pyramid", "cache:lbp"}
-AFTER_SPLIT = {"detect", "frame", "start", "baseline"} | CACHES | both("train")
+AFTER_SPLIT = {"detect", "calibrate_boxes", "start", "baseline"} | CACHES | both("train")
 
 
 def test_touching_every_file_of_the_workflow_reruns_nothing(project):
@@ -44,8 +44,10 @@ def test_editing_a_method_reruns_it_and_the_report(project, finished):
         ("methods/elbp.py", set()),
         ("methods/active/search.py", both("train")),
         ("features/lbp.py", {"cache:lbp"} | stages("lbp-divided")),
+        ("scripts/evaluate.py", both("evaluate")),
         ("evaluation/grid.py", both("tune")),
         ("report/templates/report.css", {"report"}),
+        ("bundled/cascade.h5", set()),
         ("bundled/detector.h5", AFTER_SPLIT),
     ],
 )

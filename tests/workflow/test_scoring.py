@@ -9,25 +9,23 @@ from workflow.harness import read_csv
 
 from asmpipe.datasets.faces import Dataset
 from asmpipe.errors import InputError
+from asmpipe.evaluation.comparable import comparable_with
+from asmpipe.model import load_model
 from asmpipe.shapes.schemes import IBUG68, XM2VTS68, Scheme
-from asmpipe.stages import match_scheme
 
 UNNAMED = replace(XM2VTS68, name="custom68")
 
 
 @pytest.fixture
-def matched(finished, tmp_path):
+def matched(finished):
     """The generated faces under another scheme and order, as `asm` may be scored on them."""
 
     def match(scheme, order=range(68), **changes):
         dataset = Dataset.load(finished.results / "work/ingested.h5")
         lit = (face for face in dataset.faces if not face.split)
         faces = tuple(replace(face, points=face.points[list(order)], **changes) for face in lit)
-        Dataset(scheme, faces).save(tmp_path / "in.h5")
-        match_scheme.run(
-            tmp_path / "in.h5", finished.results / "models/asm.h5", tmp_path / "out.h5"
-        )
-        return Dataset.load(tmp_path / "out.h5")
+        model = load_model(finished.results / "models/asm.h5")
+        return comparable_with(Dataset(scheme, faces), model.scheme, model.shape_model)
 
     return match
 

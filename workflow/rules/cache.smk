@@ -4,8 +4,7 @@ rule cache:
         boxed=rules.start.output.boxed,
         pyramid=cached_pyramid,
     output:
-        train=f"{OUT}/cache/{{feature}}/train-{{shard}}.h5",
-        evaluation=f"{OUT}/cache/{{feature}}/evaluation-{{shard}}.h5",
+        cache=f"{OUT}/cache/{{feature}}/{{shard}}.h5",
     log:
         f"{LOGS}/cache/{{feature}}-{{shard}}.log",
     conda:

@@ -1,10 +1,8 @@
-import json
 import shlex
 import sys
 from contextlib import contextmanager
 from pathlib import Path
-
-from snakemake.settings.types import DeploymentMethod
+from types import SimpleNamespace
 
 BASE = Path(workflow.basedir)
 if (BASE / "src" / "asmpipe").is_dir():
@@ -14,8 +12,9 @@ from asmpipe.detect.detectors import detector_module
 from asmpipe.errors import InputError
 from asmpipe.planning import resources as needs
 from asmpipe.planning import results_lock
+from asmpipe.planning.config_files import read_config, settings_file
 from asmpipe.planning.plan import plan_datasets
-from asmpipe.planning.sources import PACKAGE, checksums
+from asmpipe.planning.sources import PACKAGE, bundled_files, checksums
 
 
 @contextmanager
@@ -27,16 +26,31 @@ def reported():
         sys.exit(f"asmpipe: {error}")
 
 
+def snakemake_internals():
+    """All that the workflow needs of Snakemake beyond its documented interface."""
+    deployments = {each.name for each in workflow.deployment_settings.deployment_method}
+    return SimpleNamespace(
+        uses_conda="CONDA" in deployments,
+        config_files=workflow.configfiles,
+        jobs_to_run=lambda: workflow.dag.needrun_jobs(),
+        mark_incomplete=lambda job: workflow.persistence.started(job),
+    )
+
+
+INTERNALS = snakemake_internals()
+
 with reported():
+    # Snakemake has read them, but it passes over a repeated key and puts no limit on aliases.
+    for config_file in INTERNALS.config_files:
+        read_config(Path(config_file))
     PLANS = plan_datasets(config, BASE / "workflow/schemas/config.schema.yaml")
 
 OUT = Path(config["results"], "{dataset}").as_posix()
 WORK = f"{OUT}/work"
 LOGS = f"{OUT}/logs"
 ENVIRONMENT = str(BASE / "envs/asmpipe.yaml")
-SCRIPT = BASE / "workflow/scripts/job.py"
-IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-PYTHON = "python" if IN_CONDA else sys.executable
+SCRIPTS = BASE / "workflow/scripts"
+PYTHON = "python" if INTERNALS.uses_conda else sys.executable
 
 # `tee` puts a failing job's cause on the terminal as well as in its log. Status 137 is SIGKILL.
 JOB = (
@@ -64,37 +78,39 @@ def method(wildcards):
 
 
 def claim_results():
+    """Lock each dataset's results folder, and reserve the names that this run will write."""
+    jobs = list(INTERNALS.jobs_to_run())
+    outputs = [Path(str(path)) for job in jobs for path in (*job.output, *job.log)]
     for name, each in PLANS.items():
-        results_lock.claim(Path(config["results"], name), each)
-
-
-def mark_as_outdated():
-    """Until each job of this run has succeeded, its old outputs count as incomplete.
-
-    Snakemake records the new params of a failed job too, and misses its output only when a later
-    job needs it. The next run would take the old results for current.
-    """
-    for job in workflow.dag.needrun_jobs():
-        workflow.persistence.started(job)
+        folder = Path(config["results"], name)
+        results_lock.claim(folder, each, [p for p in outputs if p.is_relative_to(folder)])
+    # Snakemake records the new params of a failed job too, and misses its output only when a later
+    # job needs it. Without this mark, the next run would take the old results for current.
+    for job in jobs:
+        INTERNALS.mark_incomplete(job)
 
 
 # Params
 
 
-def command(stage):
-    """The stage, on its files. Those named `tracked…` only order and rerun jobs."""
+def command(script):
+    """The script, on the rule's named files. Those named `tracked…` are not passed to it."""
 
     def call(wildcards, input, output, threads):
-        named = {**dict(input.items()), **dict(output.items())}
-        files = {name: path for name, path in named.items() if not name.startswith("tracked")}
-        return shlex.join(map(str, [PYTHON, SCRIPT, PACKAGE, stage, threads, json.dumps(files)]))
+        files = [
+            f"{name}={path}"
+            for name, paths in (*input.items(), *output.items())
+            for path in ([paths] if isinstance(paths, str) else paths)
+            if not name.startswith("tracked")
+        ]
+        return shlex.join(map(str, [PYTHON, SCRIPTS / "job.py", PACKAGE, script, threads, *files]))
 
     return call
 
 
-def sources(stage, loaded_by_name=lambda wildcards: []):
-    """The checksums of the stage's source, with all that it imports or `loaded_by_name` adds."""
-    own = SCRIPT, "asmpipe.stages.job", f"asmpipe.stages.{stage}"
+def sources(script, loaded_by_name=lambda wildcards: []):
+    """The checksums of the script, of all that it imports, and of what `loaded_by_name` adds."""
+    own = SCRIPTS / "job.py", SCRIPTS / f"{script}.py"
     return lambda wildcards: checksums(*own, *loaded_by_name(wildcards))
 
 
@@ -111,9 +127,8 @@ def feature_module(wildcards):
 
 
 def detector_sources(wildcards):
-    detector = plan(wildcards).detector
-    weights = [PACKAGE / "bundled/detector.h5"] if detector == "mct" else []
-    return [detector_module(detector), *weights]
+    name = detector_module(plan(wildcards).detector)
+    return [name, *bundled_files(name)]
 
 
 def scored_model_sources(wildcards):
@@ -125,8 +140,8 @@ def report_sources(wildcards):
 
 
 def settings(values):
-    """One JSON param, because Snakemake compares separate params as an unnamed set."""
-    return lambda wildcards: json.dumps(values(wildcards), sort_keys=True)
+    """The script's other arguments, in a file whose name changes with any of them."""
+    return lambda wildcards: str(settings_file(values(wildcards)))
 
 
 # Resources
@@ -162,20 +177,19 @@ def faces_to_split(wildcards):
 
 
 def shards(pattern):
-    return lambda wildcards: expand(pattern, shard=range(plan(wildcards).shards), **wildcards)
+    return lambda w: expand(pattern, **{**w, "shard": range(plan(w).shards)})
 
 
 def if_detected(paths):
     return lambda wildcards: paths(wildcards) if plan(wildcards).start == "detected" else []
 
 
-def cached(split):
-    """The method's features of one split: the job's own shard, or else all of them."""
-    return lambda wildcards: expand(
-        f"{OUT}/cache/{{feature}}/{{split}}-{{shard}}.h5",
+def cached_features(wildcards):
+    """The method's features: the job's own shard, or else all of them."""
+    return expand(
+        rules.cache.output.cache,
         dataset=wildcards.dataset,
         feature=method(wildcards).features,
-        split=split,
         shard=wildcards.get("shard") or range(plan(wildcards).shards),
     )
 
@@ -183,33 +197,32 @@ def cached(split):
 def cached_pyramid(wildcards):
     if wildcards.feature == "pyramid":
         return []
-    return expand(rules.cache.output, **{**wildcards, "feature": "pyramid"})
+    return expand(rules.cache.output.cache, **{**wildcards, "feature": "pyramid"})
 
 
 def tuned_model(wildcards):
     return plan(wildcards).scored_model or expand(rules.tune.output.tuned, **wildcards)[0]
 
 
-def outputs_of(dataset, *names):
-    """Those of every job that these rules have on the dataset."""
+def every(dataset, *patterns):
+    """These outputs of every job on the dataset, with the methods in their order."""
     each = PLANS[dataset]
     paths = expand(
-        [pattern for name in names for pattern in getattr(rules, name).output],
+        list(patterns),
         dataset=dataset,
         method=each.methods,
         shard=range(each.shards),
         feature=each.features,
     )
-    return sorted(set(paths))
+    return list(dict.fromkeys(paths))
 
 
-def method_results(wildcards):
-    tuning = [] if plan(wildcards).scored_model else ["tune"]
-    return outputs_of(wildcards.dataset, *tuning, "evaluate", "publish")
+def every_grid(wildcards):
+    return [] if plan(wildcards).scored_model else every(wildcards.dataset, rules.tune.output.cells)
 
 
 def every_output(dataset):
     """Not the report alone, or a file that was deleted, or lost to a failed job, would stay so."""
-    common = "ingest split detect frame start baseline evaluate publish report"
-    further = "match_scheme" if PLANS[dataset].scored_model else "cache train grid tune"
-    return outputs_of(dataset, *common.split(), *further.split())
+    names = "ingest split detect calibrate_boxes start baseline evaluate publish report "
+    names += "match_scheme" if PLANS[dataset].scored_model else "cache train grid tune"
+    return every(dataset, *(path for name in names.split() for path in getattr(rules, name).output))

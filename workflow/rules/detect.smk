@@ -3,7 +3,7 @@ rule detect:
     input:
         faces=rules.split.output.faces,
     output:
-        detections=f"{WORK}/detections-{{shard}}.json",
+        detections=f"{WORK}/detections-{{shard}}.h5",
     log:
         f"{LOGS}/detect/{{shard}}.log",
     conda:
@@ -26,15 +26,15 @@ rule detect:
         JOB
 
 
-rule frame:
-    """Learn how the detector frames the training faces."""
+rule calibrate_boxes:
+    """Learn where the detector's box lies on a training face."""
     input:
         faces=rules.split.output.faces,
         detections=shards(rules.detect.output.detections),
     output:
-        framing=f"{WORK}/framing.json",
+        calibration=f"{WORK}/box_calibration.json",
     log:
-        f"{LOGS}/frame.log",
+        f"{LOGS}/calibrate_boxes.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -43,8 +43,8 @@ rule frame:
         mem_mb=memory,
         runtime=minutes,
     params:
-        command=command("frame"),
-        sources=sources("frame"),
+        command=command("calibrate_boxes"),
+        sources=sources("calibrate_boxes"),
         settings=settings(lambda w: {"start": plan(w).start}),
     shell:
         JOB
@@ -54,7 +54,7 @@ rule start:
     """Give each face its box: the given one, or the detector's."""
     input:
         faces=rules.split.output.faces,
-        framing=if_detected(lambda w: expand(rules.frame.output.framing, **w)),
+        calibration=if_detected(lambda w: expand(rules.calibrate_boxes.output.calibration, **w)),
         detections=if_detected(shards(rules.detect.output.detections)),
     output:
         boxed=f"{WORK}/boxed.h5",

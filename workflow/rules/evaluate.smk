@@ -3,8 +3,8 @@ rule evaluate:
     input:
         faces=rules.split.output.faces,
         tuned=tuned_model,
-        detections=rules.detect.output.detections,
-        framing=rules.frame.output.framing,
+        detections=shards(rules.detect.output.detections),
+        calibration=rules.calibrate_boxes.output.calibration,
     output:
         fits=f"{WORK}/{{method}}/fits-{{shard}}.h5",
     log:
@@ -26,9 +26,10 @@ rule evaluate:
 rule baseline:
     """Place the start shape in each box."""
     input:
+        faces=rules.split.output.faces,
         boxed=rules.start.output.boxed,
         detections=shards(rules.detect.output.detections),
-        framing=rules.frame.output.framing,
+        calibration=rules.calibrate_boxes.output.calibration,
     output:
         fits=f"{WORK}/baseline.h5",
     log:
@@ -60,7 +61,9 @@ rule publish:
             f"{OUT}/predictions/{{method}}/{split}.csv"
             for split in ("evaluation", "test", "darkened")
         ],
-        end_to_end=directory(f"{OUT}/predictions/{{method}}/detected"),
+        end_to_end=[
+            f"{OUT}/predictions/{{method}}/detected/{split}.csv" for split in ("test", "darkened")
+        ],
     log:
         f"{LOGS}/{{method}}/publish.log",
     localrule: True

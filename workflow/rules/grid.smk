@@ -2,7 +2,7 @@ rule grid:
     """Fit one shard of the evaluation set with every cell of the method's grid."""
     input:
         boxed=rules.start.output.boxed,
-        cache=cached("evaluation"),
+        cache=cached_features,
         trained=rules.train.output.trained,
     output:
         fits=f"{WORK}/{{method}}/grid-{{shard}}.h5",
@@ -28,9 +28,10 @@ rule tune:
     """Keep the cell with the lowest median MSE, and calibrate any confidence."""
     input:
         boxed=rules.start.output.boxed,
-        cache=cached("evaluation"),
+        cache=cached_features,
         trained=rules.train.output.trained,
-        framing=rules.frame.output.framing,
+        split=rules.split.output.split,
+        calibration=rules.calibrate_boxes.output.calibration,
         fits=shards(rules.grid.output.fits),
     output:
         tuned=f"{WORK}/{{method}}/tuned.h5",

@@ -1,9 +1,12 @@
 rule report:
     """Write the page, its tables and its figures."""
     input:
-        tracked_faces=rules.split.output,
-        tracked_baseline=rules.baseline.output.fits,
-        tracked_methods=method_results,
+        faces=rules.split.output.faces,
+        split=rules.split.output.split,
+        baseline=rules.baseline.output.fits,
+        models=lambda w: every(w.dataset, rules.publish.output.model),
+        fits=lambda w: every(w.dataset, rules.evaluate.output.fits),
+        cells=every_grid,
     output:
         record=f"{OUT}/run.json",
         tracked_page=report(f"{OUT}/report.html", category="{dataset}", labels={"file": "report"}),
@@ -11,8 +14,10 @@ rule report:
             f"{OUT}/summary.csv", category="{dataset}", labels={"file": "summary"}
         ),
         tracked_text=f"{OUT}/summary.txt",
-        tracked_tables=directory(f"{OUT}/tables"),
-        tracked_figures=directory(f"{OUT}/figures"),
+        # Snakemake would empty a directory() output, users' files and all. So one file stands for
+        # each folder, and the job deletes the others that it wrote.
+        tracked_table=f"{OUT}/tables/claims.csv",
+        tracked_figure=f"{OUT}/figures/overview.svg",
     log:
         f"{LOGS}/report.log",
     conda:

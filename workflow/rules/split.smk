@@ -3,6 +3,7 @@ rule split:
     input:
         ingested=faces_to_split,
     output:
+        split=f"{WORK}/split.json",
         faces=f"{WORK}/faces.h5",
         table=f"{OUT}/splits.csv",
     log:

@@ -2,7 +2,7 @@ rule train:
     """Train one method at every level, whatever its grid asks for."""
     input:
         boxed=rules.start.output.boxed,
-        cache=cached("train"),
+        cache=cached_features,
     output:
         trained=f"{WORK}/{{method}}/trained.h5",
     log:
@@ -18,7 +18,7 @@ rule train:
         sources=sources("train", method_modules),
         settings=settings(
             lambda w: {
-                "method": method(w).base,
+                "base": method(w).base,
                 "settings": method(w).settings,
                 "seed": config["seed"],
             }

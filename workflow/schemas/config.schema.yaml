@@ -1,10 +1,10 @@
 # The keys of a method's `train` and `search` are checked against the method's own dataclasses.
+# planning/plan.py adds the detectors, the kinds of dataset, and the keys that each kind takes.
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
 $defs:
   start: { enum: [given, detected, null] }
-  detector: { enum: [mct, viola-jones, null] }
   names: { type: [string, array], minItems: 1, items: { type: string } }
   text: { type: [string, "null"], minLength: 1 }
   dataset:
@@ -12,7 +12,6 @@ $defs:
     required: [kind]
     additionalProperties: false
     properties:
-      kind: { enum: [demo, xm2vts, imm, imm-random, caltech, 300w, bioid, folder] }
       root: { type: string, minLength: 1 }
       start: { $ref: "#/$defs/start" }
       detector: { $ref: "#/$defs/detector" }
@@ -31,21 +30,9 @@ $defs:
         items: { type: number, exclusiveMinimum: 0 }
         minItems: 3
         maxItems: 3
-    if: { properties: { kind: { const: demo } } }
+    # If its kind is generated:
     then: { required: [subjects] }
     else: { required: [root] }
-    # The kinds that each further key means something to.
-    dependentSchemas:
-      subjects: { properties: { kind: { enum: [demo] } } }
-      configuration: { properties: { kind: { enum: [demo, xm2vts] } } }
-      darkened: { properties: { kind: { enum: [imm, imm-random, folder] } } }
-      model: { properties: { kind: { enum: [bioid, folder] } } }
-      annotations: &folder_only { properties: { kind: { enum: [folder] } } }
-      subject_pattern: *folder_only
-      subject_column: *folder_only
-      y_axis: *folder_only
-      exif: *folder_only
-      split: *folder_only
 properties:
   dataset: { $ref: "#/$defs/names" }
   data: { type: string }

@@ -1,19 +1,19 @@
 """`asmpipe run`: the workflow on one folder, from any directory."""
 
 import argparse
-import json
 import re
-import subprocess
 import sys
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-import yaml
-from snakemake.cli import parse_config
 from snakemake.utils import update_config
 
+from asmpipe.cli.supervise import supervise
 from asmpipe.errors import InputError
-from asmpipe.io.atomic import write_text
+from asmpipe.io.formats.yaml_file import parse_yaml
+from asmpipe.io.ledger import Ledger
+from asmpipe.planning.config_files import read_config, settings_file
 from asmpipe.planning.sources import PACKAGE
 
 DEFAULT_METHODS = ["cascade", "lbp-divided", "asm"]
@@ -34,38 +34,54 @@ def run(
 ) -> int:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
-    defaults = _read(PIPELINE / "config.yaml")
-    name = re.sub(r"[\W_]+", "-", folder.resolve().name).strip("-") or "faces"
+    defaults, known = read_config(PIPELINE / "config.yaml"), _known_flags(snakemake_flags)
+    name = _slug(folder.resolve().name) or "faces"
     if name in defaults["datasets"]:
         name = f"my-{name}"
-    settings = _merged(
-        {"dataset": name, "methods": DEFAULT_METHODS},
-        *map(_read, configfile),
-        _parsed(config),
-        _given(methods=methods, results=results, datasets={name: _dataset(folder, entry)}),
-    )
+    settings: dict[str, Any] = {"dataset": name, "methods": DEFAULT_METHODS}
+    flags = _given(methods=methods, results=results, datasets={name: _dataset(folder, entry)})
+    for layer in (*map(read_config, configfile), *map(_assignment, config), flags):
+        update_config(settings, layer)
     if settings["dataset"] != name:
         raise InputError("`asmpipe run` takes its dataset from the folder: leave out `dataset`")
-    # In a file, because Snakemake reads quotes and digits in `--config` values as syntax.
-    ours = Path(".snakemake", f"asmpipe-{name}.json").absolute()
-    write_text(ours, json.dumps(settings, default=str))
+    all_results = Path(known.directory, Path(str((defaults | settings)["results"])).expanduser())
+    output = results_folder(all_results, name, folder)
+    if output.name != name:
+        print(f"{all_results / name} is another folder's. Writing to {output}", file=sys.stderr)
+        settings["dataset"] = output.name
+        settings["datasets"][output.name] = settings["datasets"].pop(name)
 
-    known = _known_flags(snakemake_flags)
-    results_folder = Path(str((defaults | settings)["results"])).expanduser()
-    output = Path(known.directory, results_folder, name)
-    summary = output / "summary.txt"
-    before = _written(summary)
+    # In a file, because Snakemake reads quotes and digits in `--config` values as syntax.
+    ours = settings_file(settings, sort_keys=False).absolute()
     command = [sys.executable, "-m", "snakemake", *map(_with_packaged_profile, snakemake_flags)]
     command += ["--snakefile", str(PIPELINE / "Snakefile"), "--configfile", str(ours)]
     # Under a profile, `all` would limit a whole cluster to this machine's number of cores.
     command += [] if known.profile and cores == "all" else ["--cores", cores]
     command += [] if snakemake_flags else ["--quiet", "rules", "host"]
-    status = subprocess.run(command, check=False).returncode
-    # A flag such as --dry-run can succeed and leave an outdated summary.
-    if status == 0 and (_written(summary) != before or not snakemake_flags):
+    summary = output / "summary.txt"
+    before = _written(summary)
+    status = supervise(command, job_script=str(PIPELINE / "workflow/scripts/job.py"))
+    # A flag such as --dry-run can succeed and leave an outdated summary, or none.
+    if status == 0 and (_written(summary) not in (before, None) or not snakemake_flags):
         table, _, best = summary.read_text(encoding="utf-8").rpartition("Best model: ")
         print(f"\n{table}Report: {output / 'report.html'}\nBest model: {output / best.strip()}")
     return status
+
+
+def results_folder(results: Path, name: str, folder: Path) -> Path:
+    """The one that holds this folder's results already, or else the first that holds no other's."""
+    longer = "-".join(filter(None, [_slug(folder.resolve().parent.name), name]))
+    for earlier in sorted(results.glob(f"*{name}*/")):
+        if Ledger(earlier).is_for(folder) and re.fullmatch(
+            rf"{name}|{longer}(-\d+)?", earlier.name
+        ):
+            return earlier
+    names = chain([name, longer], (f"{longer}-{number}" for number in count(2)))
+    return next(results / each for each in names if Ledger(results / each).is_unused)
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", text).strip("-")
 
 
 def _dataset(folder: Path, entry: dict[str, str | None]) -> dict[str, Any]:
@@ -80,26 +96,13 @@ def _given(**settings: Any) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if value}
 
 
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        return dict(yaml.safe_load(path.read_bytes()) or {})
-    except (yaml.YAMLError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: not a YAML mapping of settings ({error})") from error
-
-
-def _parsed(assignments: list[str]) -> dict[str, Any]:
-    try:
-        return parse_config(assignments)
-    except ValueError as error:
-        raise InputError(f"--config: {error}") from error
-
-
-def _merged(*layers: dict[str, Any]) -> dict[str, Any]:
-    """Each overrides those before it."""
-    merged: dict[str, Any] = {}
-    for layer in layers:
-        update_config(merged, layer)
-    return merged
+def _assignment(text: str) -> dict[str, Any]:
+    """Values stay text, as with Snakemake's `--config`. The config's schema finds the numbers."""
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--config: {text!r} is not KEY=VALUE")
+    nested = value.lstrip().startswith(("[", "{", "'", '"'))
+    return {key: parse_yaml(value, f"--config {key}", as_text=True) if nested else value or None}
 
 
 def _known_flags(flags: list[str]) -> argparse.Namespace:

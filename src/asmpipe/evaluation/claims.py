@@ -126,7 +126,7 @@ def _lacking(summary: Summary, expected: Lower) -> list[str]:
     if not measured:
         return [f"a {expected.split} set"]
     if absent := [m for m in expected[:2] if m not in measured or not summary.is_faithful(m)]:
-        return absent
+        return [f"{m} with its paper's settings" if m in measured else m for m in absent]
     measures = measured[expected.better]
     if expected.measure in ("mean_jesorsky", "failed_eye_points"):
         return [] if measures.has_eyes else ["annotated eyes"]

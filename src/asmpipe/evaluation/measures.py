@@ -1,14 +1,15 @@
 """Every measure of one method's fits of one split, by name."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.datasets.faces import Dataset
 from asmpipe.evaluation import metrics
-from asmpipe.evaluation.results import Fits
-from asmpipe.evaluation.statistics import Estimate, Sample
-from asmpipe.shapes.schemes import Scheme
+from asmpipe.evaluation.fits import Fits, FitSets
+from asmpipe.evaluation.statistics import Bootstrap, Estimate, Sample
 
 MISSED_PERCENT = 100.0
 
@@ -23,20 +24,17 @@ class Measures:
     Means are over the faces that were found. Rates and medians count a missed face as a failure.
     """
 
-    def __init__(
-        self, fits: Fits, scheme: Scheme, true: Array, eyes: Array, lengths: Array, sample: Sample
-    ) -> None:
-        """`true`, `eyes` and `lengths` have a row for each fit, and `scheme` is the fits'."""
-        if true.shape != fits.points.shape:
-            true = np.full_like(fits.points, np.nan)
-        if scheme.eyes is None:
-            eyes = np.full_like(eyes, np.nan)
-        self.fits, self.scheme, self.true, self.eyes, self.sample = fits, scheme, true, eyes, sample
-        self.lengths = lengths
+    def __init__(self, fits: Fits, dataset: Dataset, lengths: Array, sample: Sample) -> None:
+        """`lengths` has the reference length of each of the dataset's faces."""
+        self.fits, self.scheme, self.sample = fits, dataset.scheme, sample
+        self.true, self.lengths = dataset.shapes(fits.rows), lengths[fits.rows]
+        self.eyes = np.array([dataset.faces[row].eyes for row in fits.rows])
+        if self.scheme.eyes is None:
+            self.eyes = np.full_like(self.eyes, np.nan)
         self.found = ~np.isnan(fits.points).all(axis=(1, 2))
         self.faces, self.missed = len(fits.points), int((~self.found).sum())
-        self.point_errors = metrics.point_errors(fits.points, true)
-        self.eye_errors = metrics.eye_errors(fits.points, eyes, scheme)
+        self.point_errors = metrics.point_errors(fits.points, self.true)
+        self.eye_errors = metrics.eye_errors(fits.points, self.eyes, self.scheme)
         self.per_face = self._measure_faces()
         self._estimates: dict[str, Estimate] = {}
 
@@ -102,6 +100,23 @@ class Measures:
             return self[name] - other[name]
         with np.errstate(invalid="ignore"):
             return self.sample.mean(self.per_face[name] - other.per_face[name])
+
+
+def headline_errors(dataset: Dataset, sets: FitSets) -> list[dict[str, Any]]:
+    """What a model file records of each set, leaving out what the annotations do not allow."""
+    lengths = metrics.reference_lengths(dataset.shapes(range(len(dataset.faces))), dataset.scheme)
+    records = []
+    for (start, split), fits in sets.items():
+        faces = [dataset.faces[row] for row in fits.rows]
+        subjects = [face.subject for face in faces]
+        measures = Measures(fits, dataset, lengths, Bootstrap(subjects, 0, 0).sample(subjects))
+        names = "mean_error_px", "relative_error", "jesorsky_success"
+        records.append(
+            {"start": start, "split": split, "faces": measures.faces, "missed": measures.missed}
+            | {"simulated": faces[0].shadow_seed is not None}
+            | {name: measures[name].value for name in names if np.isfinite(measures[name].value)}
+        )
+    return records
 
 
 def _where_known(errors: Array, outcomes: Array) -> Array:

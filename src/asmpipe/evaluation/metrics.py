@@ -60,13 +60,14 @@ def reference_lengths(shapes: Array, scheme: Scheme) -> Array:
     """(N,): the distance between the eyes' centres or, with no eyes, the shape's size.
 
     That size is twice the points' RMS distance from their centroid. Where an eye is hidden, the
-    distance is estimated from the size. A shape with no visible point gives NaN.
+    distance is estimated from the size. Fewer than two visible points give NaN.
     """
     sizes = np.full(len(shapes), np.nan)
     annotated = ~np.isnan(shapes).all(axis=(1, 2))
     sizes[annotated] = 2 * shape_size(shapes[annotated])
+    sizes[sizes == 0] = np.nan
     distances = eye_distance(scheme.eye_centres(shapes))
-    known = ~np.isnan(distances)
+    known = distances > 0
     if not known.any():
         return sizes
     return np.where(known, distances, sizes * np.median(distances[known] / sizes[known]))

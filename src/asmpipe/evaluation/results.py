@@ -1,77 +1,41 @@
-"""What a run measured, as the stages store it and the report reads it."""
+"""What the report reads: a dataset, and each method's predictions of it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from asmpipe.arrays import Array
+from asmpipe.arrays import Array, Box
 from asmpipe.datasets.faces import Dataset
-from asmpipe.model import Model
-
-
-@dataclass(frozen=True)
-class Fits:
-    """One method's fits of the faces of one split, in the dataset's order. None is left out."""
-
-    rows: Array  # (N,) into `Dataset.faces`
-    boxes: Array  # (N, 4) that the fits started from. NaN here and below for a missed face
-    points: Array  # (N, n, 2)
-    iterations: Array  # (N,)
-    seconds: Array  # (N,) CPU time from decoded image and box to points
-    scores: Array  # (N,) NaN for a method with no confidence
-    expected_errors: Array  # (N, n) in pixels, likewise
-
-    @classmethod
-    def missed(cls, rows: Sequence[int], size: int) -> "Fits":
-        """Fits of `size` points with every face missed, to be filled in."""
-        shapes = (4,), (size, 2), (), (), (), (size,)
-        return cls(np.array(rows, int), *(np.full((len(rows), *s), np.nan) for s in shapes))
-
-    @classmethod
-    def merge(cls, shards: Sequence["Fits"]) -> "Fits":
-        order = np.argsort(np.concatenate([shard.rows for shard in shards]))
-        return cls(
-            *(np.concatenate([getattr(s, f.name) for s in shards])[order] for f in fields(cls))
-        )
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One point of a method's grid, measured on the evaluation set."""
-
-    search: Mapping[str, Any]  # such as {"L": 2, "n_s": 3, "it_max": 20, "q": 0.95}
-    mean_mse: float  # over the faces that have a box
-    median_mse: float  # over all faces
-    variance_mse: float
-    mean_error: float  # E_ave in pixels
-    failed_points: float  # the share past 14 px
-    histogram: Sequence[float]  # from `metrics.error_histogram`
-    iterations: float
+from asmpipe.datasets.kinds.base import Kind
+from asmpipe.evaluation.fits import FitSets
+from asmpipe.evaluation.grid import Cell
+from asmpipe.shapes.pca import ShapeModel
 
 
 @dataclass(frozen=True)
 class MethodResult:
-    model: Model
-    grid: Sequence[Cell]  # best first. The first is the model's
-    fits: Mapping[str, Mapping[str, Fits]]  # by start, then by split
+    """Only `fits` is needed. An outside tool has no more, and the report then leaves parts out."""
+
+    fits: FitSets
+    base: str | None = None  # the method of ours whose code ran
+    settings: Mapping[str, Any] = field(default_factory=dict)  # trained with, and chosen
+    departures: Mapping[str, Any] = field(default_factory=dict)  # from the settings of its paper
+    grid: Sequence[Cell] = ()  # best first
+    trained_with_shadows: bool | None = None
+    shape_model: ShapeModel | None = None
+    trace: Callable[[Array, Box], Sequence[Array]] | None = None  # a fit's shapes, step by step
 
 
 @dataclass(frozen=True)
 class Run:
-    """Everything measured on one dataset.
-
-    `fits` hold `evaluation`, `test` and `darkened` from `start`. Where that is `given` and the
-    detector finds these objects, they also hold `test` and `darkened` from `detected`. A split
-    with no faces is absent, and a dataset that only scores a model has an empty `grid`.
-    """
+    """Everything predicted on one dataset. All methods have fits of the same `scored_sets`."""
 
     name: str
-    kind: str  # the dataset's reader: demo, xm2vts, imm, imm-random, caltech, 300w, bioid, folder
+    kind: Kind
     dataset: Dataset
+    split_description: str
     start: str  # given or detected
     detector: str
-    baseline: Mapping[str, Mapping[str, Fits]]  # the start shape in each box, like `fits`
+    baseline: FitSets  # the start shape in each box. Empty where nothing was trained
     methods: Mapping[str, MethodResult]  # in the config's order, variants under their own names
     config: Mapping[str, Any]  # the settings that this run used

@@ -131,13 +131,3 @@ def _ascending(values: Array, chosen: Array) -> Array:
 
 def _middle_ranks(total: Array) -> tuple[Array, Array]:
     return (total + 1) // 2, total // 2 + 1
-
-
-def roc_curve(scores: Array, failed: Array) -> tuple[Array, Array]:
-    """The shares of good and of failed fits that are rejected as the score's threshold rises."""
-    thresholds = np.concatenate([[-np.inf], np.unique(scores)])
-    good, bad = (
-        np.searchsorted(np.sort(scores[group]), thresholds, "right") / group.sum()
-        for group in (~failed, failed)
-    )
-    return good, bad

@@ -1,14 +1,11 @@
 """A run's measures by method, start and split, and the method that they recommend."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.metrics import reference_lengths
-from asmpipe.evaluation.results import Fits, Run
+from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.statistics import Bootstrap, Sample
-from asmpipe.shapes.schemes import Scheme
 
 START_SHAPE = "start shape"
 
@@ -17,34 +14,22 @@ class Summary:
     """`measures[method, start, split]`, with `START_SHAPE` as one more method."""
 
     def __init__(self, run: Run) -> None:
-        self.run = run
-        faces = run.dataset.faces
-        shapes, eyes = np.array([f.points for f in faces]), np.array([f.eyes for f in faces])
-        lengths = reference_lengths(shapes, run.dataset.scheme)
-        lengths[lengths == 0] = np.nan  # a shape with one visible point
-        self._truths = {
-            split: [values[run.dataset.rows(split)] for values in (shapes, eyes, lengths)]
-            for split in ("evaluation", "test", "darkened")
-        }
+        self.run, dataset = run, run.dataset
+        lengths = reference_lengths(dataset.shapes(range(len(dataset.faces))), dataset.scheme)
         # Test and darkened faces share their resamples, which pairs a subject's lit and dark fits.
         self._bootstraps = dict.fromkeys(("test", "darkened"), self._bootstrap("test", "darkened"))
         self._bootstraps["evaluation"] = self._bootstrap("evaluation")
-        self.measures: dict[tuple[str, str, str], Measures] = {}
-        for method, result in run.methods.items():
-            self._add(method, result.fits, result.model.scheme)
-        self._add(START_SHAPE, run.baseline, next(iter(run.methods.values())).model.scheme)
+        sets = {name: result.fits for name, result in run.methods.items()}
+        self.measures = {
+            (method, start, split): Measures(fits, dataset, lengths, self.sample(split))
+            for method, each in (sets | {START_SHAPE: run.baseline}).items()
+            for (start, split), fits in each.items()
+        }
         self.best = self._choose()
 
     def _bootstrap(self, *splits: str) -> Bootstrap:
         subjects = [face.subject for face in self.run.dataset.faces if face.split in splits]
         return Bootstrap(subjects, self.run.config["report"]["bootstrap"], self.run.config["seed"])
-
-    def _add(self, method: str, fits: Mapping[str, Mapping[str, Fits]], scheme: Scheme) -> None:
-        for start, splits in fits.items():
-            for split, fit in splits.items():
-                shapes, eyes, lengths = self._truths[split]
-                measures = Measures(fit, scheme, shapes, eyes, lengths, self.sample(split))
-                self.measures[method, start, split] = measures
 
     def _choose(self) -> str:
         """The lowest capped error on the evaluation set. Without that set, the first method."""
@@ -78,12 +63,11 @@ class Summary:
 
     def base(self, method: str) -> str:
         """The method that a variant is made from. Any other is its own base."""
-        return method if method == START_SHAPE else self.run.methods[method].model.method_name
+        return method if method == START_SHAPE else self.run.methods[method].base or method
 
     def is_faithful(self, method: str) -> bool:
-        """Whether it is a paper's method, under its own name, with nothing beyond the paper on."""
+        """Whether it is a method of ours, under its own name and with its paper's settings."""
         if method not in self.run.methods:
             return method == START_SHAPE
-        model = self.run.methods[method].model
-        beyond = model.settings.get("mirror") or model.search.get("many_starts")
-        return model.method_name == method and not beyond
+        result = self.run.methods[method]
+        return result.base == method and not result.departures

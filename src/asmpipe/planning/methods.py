@@ -10,14 +10,15 @@ from asmpipe.methods.base import make_method, make_search, method_class, module_
 from asmpipe.planning.schema import check, settings_schema
 from asmpipe.planning.sources import module_file
 
-MAX_CELLS = 500  # the grid reaches a job as one argument, and Linux allows that 128 KB
+MAX_CELLS = 500  # a job holds every cell's points in memory
 
 
 @dataclass(frozen=True)
 class MethodPlan:
     base: str  # the method whose code runs
     settings: Mapping[str, Any]
-    searches: list[dict[str, Any]]
+    search: Mapping[str, Any]  # as in its block, where a list is an axis of the grid
+    searches: list[dict[str, Any]]  # the grid's cells
     features: tuple[str, ...]
 
     @property
@@ -61,4 +62,4 @@ def plan_method(blocks: Mapping[str, Any], name: str) -> MethodPlan:
             raise InputError(f"config: {where}.search: the grid has over {MAX_CELLS} cells")
         if problem := method.check(make_search(method, searches[-1])):
             raise InputError(f"config: {where}.search: {problem}")
-    return MethodPlan(lineage[0], settings, searches, method.features)
+    return MethodPlan(lineage[0], settings, search, searches, method.features)

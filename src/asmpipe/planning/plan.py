@@ -1,7 +1,7 @@
 """From the config to what each dataset's jobs need to know."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,29 +10,37 @@ import yaml
 
 from asmpipe.datasets.files import located
 from asmpipe.datasets.inventory import Inventory, take_inventory
-from asmpipe.datasets.kinds import kind_of
+from asmpipe.datasets.kinds import KINDS, kind_of
+from asmpipe.datasets.kinds.base import Kind
 from asmpipe.datasets.kinds.demo import IMAGE_BYTES, IMAGES_A_SUBJECT
 from asmpipe.detect.detectors import DETECTORS
 from asmpipe.errors import InputError
 from asmpipe.features.view import PYRAMID
 from asmpipe.model import BUNDLED_MODEL, load_model
 from asmpipe.planning.methods import MethodPlan, method_names, plan_method
+from asmpipe.planning.papers import departures
 from asmpipe.planning.schema import check
 
 # The subjects that one job draws. It names their folders, so it must not follow `shard_size`.
 DEMO_BATCH = 8
+PATH_KEYS = ("root", "darkened", "annotations", "scheme", "model")  # of a dataset's entry
 
 
 @dataclass(frozen=True)
 class DatasetPlan:
     name: str
     entry: Mapping[str, Any]  # what the reader and the protocol need of its config block
+    source: Path  # the folder of its images
     inventory: Inventory
     shards: int
     start: str
     detector: str
     methods: Mapping[str, MethodPlan]
     scored_model: Path | None  # set where the dataset trains nothing
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.entry)
 
     @property
     def batches(self) -> int:
@@ -51,23 +59,26 @@ class DatasetPlan:
     def ingest_settings(self, config: Mapping[str, Any]) -> dict[str, Any]:
         """The results may lie inside a user's folder, and the demo's faces lie inside them."""
         data, results = (str(located(Path(), config[key])) for key in ("data", "results"))
-        if kind_of(self.entry).generated:
+        if self.kind.generated:
             return {"entry": self.entry, "data": results, "ignore": []}
         return {"entry": self.entry, "data": data, "ignore": [config["results"]]}
 
     def training_record(self, seed: int) -> dict[str, Any]:
         """What a model says of where it came from."""
-        generated = kind_of(self.entry).generated
+        generated = self.kind.generated
         return {"dataset": self.name, "generated": generated, "start": self.start, "seed": seed}
 
     def report_record(self, config: Mapping[str, Any]) -> dict[str, Any]:
         """The settings that reach this dataset, so that no other's edit reruns its report."""
         blocks = {
-            name: {"base": plan.base, "train": plan.settings, "search": _axes(plan.searches)}
+            name: {"base": plan.base, "train": plan.settings, "search": plan.search}
             for name, plan in self.methods.items()
         }
         used = {key: config[key] for key in ("seed", "min_face", "report")}
         used |= {"start": self.start, "detector": self.detector}
+        # Reports get shared, and an absolute path names its user and their folders.
+        paths = {key: Path(self.entry[key]) for key in PATH_KEYS if self.entry.get(key)}
+        names = {key: path.name for key, path in paths.items() if path.is_absolute()}
         return {
             "name": self.name,
             "kind": self.entry["kind"],
@@ -75,13 +86,14 @@ class DatasetPlan:
             "detector": self.detector,
             "shards": self.shards,
             "methods": list(self.methods),
-            "config": used | {"dataset": self.entry, "method_settings": blocks},
+            "departures": {name: departures(plan) for name, plan in self.methods.items()},
+            "config": used | {"dataset": {**self.entry, **names}, "method_settings": blocks},
         }
 
 
 def plan_datasets(config: dict[str, Any], schema: Path) -> dict[str, DatasetPlan]:
     """Check the config and that the data is there, before any job starts."""
-    check(config, yaml.load(schema.read_bytes(), yaml.CSafeLoader))
+    check(config, _config_schema(schema))
     training = config["detector_training"]
     if training["false_certain"] > training["false_proposals"]:
         raise InputError("config: detector_training.false_certain: is above false_proposals")
@@ -91,20 +103,42 @@ def plan_datasets(config: dict[str, Any], schema: Path) -> dict[str, DatasetPlan
     return {name: _plan_dataset(config, name) for name in names}
 
 
+def _config_schema(path: Path) -> dict[str, Any]:
+    """The file's schema, completed with what the kinds of dataset and the detectors declare."""
+    schema = yaml.load(path.read_bytes(), yaml.CSafeLoader)
+    schema["$defs"]["detector"] = {"enum": [*DETECTORS, None]}
+
+    def of_kinds(kinds: Iterable[Kind]) -> dict[str, Any]:
+        return {"properties": {"kind": {"enum": [kind.name for kind in kinds]}}}
+
+    dataset, kinds = schema["$defs"]["dataset"], KINDS.values()
+    dataset["properties"] |= of_kinds(kinds)["properties"]
+    dataset["if"] = of_kinds(kind for kind in kinds if kind.generated)
+    dataset["dependentSchemas"] = {
+        key: of_kinds(other for other in kinds if key in other.options)
+        for kind in kinds
+        for key in kind.options
+    }
+    return schema
+
+
 def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
     if name not in config["datasets"]:
         known = ", ".join(config["datasets"])
         raise InputError(f"config: dataset: no {name!r} under `datasets`. Choose from {known}")
     entry = dict(config["datasets"][name])
     own = {key: entry.pop(key, None) for key in ("start", "detector")}
-    if kind_of(entry).generated:
+    kind = kind_of(entry)
+    data, results = (located(Path(), config[key]) for key in ("data", "results"))
+    if kind.generated:
         # Named for the size, so that faces left by another size are not read.
         entry["root"] = f"{name}/faces/{entry['subjects']}-subjects"
+        source = results / entry["root"]
         images = entry["subjects"] * IMAGES_A_SUBJECT
         inventory = Inventory("", images, images * IMAGE_BYTES, has_boxes=False)
     else:
-        data, results = (located(Path(), config[key]) for key in ("data", "results"))
-        if located(data, entry["root"]).resolve().is_relative_to((results / name).resolve()):
+        source = located(data, entry["root"])
+        if source.resolve().is_relative_to((results / name).resolve()):
             raise InputError(
                 f"config: results: dataset {name} lies in {results / name}, whose files the run "
                 "would replace. Choose another folder for the results"
@@ -117,7 +151,8 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
         raise InputError(f"config: start: `given` needs a boxes.csv, and dataset {name} has none")
     detector = config["detector"] or own["detector"]
 
-    if kind_of(entry).only_scores(entry):
+    path = None
+    if kind.only_scores(entry):
         path = Path(entry.get("model") or BUNDLED_MODEL).expanduser()
         model = load_model(path)
         if start == "detected" and model.detector is None:
@@ -125,18 +160,12 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
                 f"dataset {name}: {path} needs boxes, since no detector found its training "
                 "objects. Add a boxes.csv, and leave `start` at `given`"
             )
-        detector = detector or model.detector or DETECTORS[0]
-        header = model.header()
-        scored = MethodPlan(
-            model.method_name, header["settings"], [header["search"]], model.method.features
-        )
+        detector = detector or model.detector
+        settings, search = (model.header()[part] for part in ("settings", "search"))
+        scored = MethodPlan(model.method_name, settings, search, [], model.method.features)
         methods = {model.name: scored}
-        return DatasetPlan(name, entry, inventory, shards, start, detector, methods, path)
+    else:
+        blocks = config["method_settings"]
+        methods = {method: plan_method(blocks, method) for method in method_names(config, name)}
     detector = detector or DETECTORS[0]
-    methods = {m: plan_method(config["method_settings"], m) for m in method_names(config, name)}
-    return DatasetPlan(name, entry, inventory, shards, start, detector, methods, None)
-
-
-def _axes(searches: list[dict[str, Any]]) -> dict[str, Any]:
-    axes = {key: list(dict.fromkeys(search[key] for search in searches)) for key in searches[0]}
-    return {key: values if len(values) > 1 else values[0] for key, values in axes.items()}
+    return DatasetPlan(name, entry, source, inventory, shards, start, detector, methods, path)

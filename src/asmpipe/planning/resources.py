@@ -27,7 +27,7 @@ COSTS = {
     "match_scheme": Cost(0.02, 0.002),
     "split": Cost(0.02, 0.002),
     "detect": Cost(0.01, 0.6, sharded=True),
-    "frame": Cost(0.02, 0.002),
+    "calibrate_boxes": Cost(0.02, 0.002),
     "start": Cost(0.02, 0.002),
     "cache": Cost(0.01, 0.05, sharded=True),
     "train": Cost(0.15, 0.5),

@@ -3,13 +3,14 @@
 import fcntl
 import hashlib
 import os
-import shutil
 import uuid
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from asmpipe.errors import InputError
 from asmpipe.io.atomic import write_text
+from asmpipe.io.ledger import Ledger
 from asmpipe.planning.plan import DatasetPlan
 
 LAST_HISTORY = "work/history"
@@ -30,18 +31,15 @@ def history(folder: Path) -> Path:
     return ours
 
 
-def claim(folder: Path, plan: DatasetPlan) -> None:
+def claim(folder: Path, plan: DatasetPlan, outputs: Iterable[Path]) -> None:
     """Keep other runs out until this process ends, and clear away what no job will replace."""
     _lock(folder)
     write_text(folder / LAST_HISTORY, history(folder).read_text())
-    for scratch in folder.rglob(".*.part"):
-        scratch.unlink()
-    for cache_file in folder.glob("cache/*/*-*.h5"):
-        if (shard := cache_file.stem.rpartition("-")[2]).isdecimal() and int(shard) >= plan.shards:
-            cache_file.unlink()
-    for faces in folder.glob("faces/*-subjects") if plan.batches else ():
-        if faces.name != Path(plan.entry["root"]).name:
-            shutil.rmtree(faces)
+    ledger = Ledger(folder)
+    ledger.delete([p for p in ledger.written("cache/*/*.h5") if int(p.stem) >= plan.shards])
+    drawn = ledger.written("faces/*-subjects/*")
+    ledger.delete([batch for batch in drawn if batch.parent.name != plan.source.name])
+    ledger.begin_run(plan.source, outputs)
 
 
 def _lock(folder: Path) -> None:

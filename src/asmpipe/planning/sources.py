@@ -15,9 +15,17 @@ def checksums(*sources: str | Path) -> str:
     Snakemake reads an input only once it is newer than the output, and only up to 1 MB. As a
     param, this also shows a file that was put back from a backup, and large weights.
     """
-    files = _source_files([source for source in sources if isinstance(source, str)])
-    files += [source for source in sources if isinstance(source, Path)]
-    return "\n".join(map(_checksum, files))
+    files = [source for source in sources if isinstance(source, Path)]
+    modules = [source for source in sources if isinstance(source, str)]
+    modules += [module for file in files if file.suffix == ".py" for module in _imports(file)]
+    return "\n".join(map(_checksum, _source_files(modules) + files))
+
+
+@cache
+def bundled_files(module: str) -> list[Path]:
+    """The files in `bundled/` that the module, or one that it imports, names in its source."""
+    source = b"".join(file.read_bytes() for file in _source_files([module]))
+    return [file for file in sorted(PACKAGE.glob("bundled/*")) if file.name.encode() in source]
 
 
 @cache
@@ -56,7 +64,7 @@ def _imports(file: Path) -> list[str]:
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            here = ("asmpipe", *file.relative_to(PACKAGE).parts)
+            here = ("asmpipe", *file.relative_to(PACKAGE).parts) if node.level else ()
             parent = ".".join([*here[: -node.level], *filter(None, [node.module])])
             names += [parent, *(f"{parent}.{alias.name}" for alias in node.names)]
         elif not (isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"):

@@ -52,12 +52,12 @@ def _which(summary: Summary) -> str:
         return f"{reason} It missed every test face."
     error = quantities(run)[test.main_error]
     pixels = test["mean_error_px" if test.has_shapes else "eye_centre_px"]
+    time = test["ms_per_face"].value
     return (
         f"{reason} On the test set its {error.name.lower()} is"
         f" {_stated(test[test.main_error], error.unit)}, or {pixels.value:.2f} px, with"
         f" {test.missed} of {counted(test.faces, 'face')} missed."
-        f" A fit takes {test['ms_per_face'].value:.2f} ms."
-    )
+    ) + f" A fit takes {time:.2f} ms." * math.isfinite(time)
 
 
 def _how_sure(summary: Summary) -> tuple[str, str]:

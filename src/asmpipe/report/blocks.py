@@ -3,9 +3,7 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from asmpipe.io.atomic import atomic
 from asmpipe.report.labels import Origin
 from asmpipe.report.tables import Table
 
@@ -24,9 +22,8 @@ class Picture:
     def uri(self) -> str:
         return f"data:{self.media_type};base64,{base64.b64encode(self.embedded).decode()}"
 
-    def write(self, folder: Path) -> None:
-        with atomic(folder / "figures" / self.file) as scratch:
-            scratch.write_bytes(self.content)
+    def files(self) -> dict[str, bytes]:
+        return {f"figures/{self.file}": self.content}
 
 
 Block = str | Table | Picture

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from asmpipe.evaluation.measures import Measures
-from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.evaluation.summary import Summary
 from asmpipe.report.labels import Quantity, origin, quantities, split_name
 from asmpipe.report.tables import Column, Table, Value, text_column
 
@@ -28,13 +28,9 @@ def measure_columns(
     group = split_name(summary.run, split).capitalize() if group is None else group
     prefix = f"{start}_{split}" if start else split
 
-    def value(method: str, name: str) -> Value:
-        if (method, name) == (START_SHAPE, "ms_per_face"):
-            return None
-        return measure_value(summary.get(method, split, start), name)
-
+    measured = [summary.get(method, split, start) for method in methods]
     return [
-        Column(f"{prefix}_{name}", shown[name], [value(method, name) for method in methods], group)
+        Column(f"{prefix}_{name}", shown[name], [measure_value(m, name) for m in measured], group)
         for name in (*names, "missed")
     ]
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from asmpipe.datasets.kinds import KINDS
 from asmpipe.evaluation.measures import part_measure
 from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.statistics import Estimate
@@ -77,10 +76,6 @@ def quantities(run: Run) -> dict[str, Quantity]:
     }
 
 
-def is_generated(run: Run) -> bool:
-    return KINDS[run.kind].generated
-
-
 def is_simulated(run: Run, split: str) -> bool:
     return any(face.shadow_seed is not None for face in run.dataset.faces if face.split == split)
 
@@ -105,8 +100,8 @@ class Origin:
 def origin(run: Run, splits: Iterable[str], starts: Sequence[str] = ()) -> Origin:
     starts = starts or [run.start]
     simulated = any(is_simulated(run, split) for split in set(splits))
-    data = ["generated"] * is_generated(run) + ["simulated"] * simulated
-    sentences = [GENERATED] * is_generated(run) + [
+    data = ["generated"] * run.kind.generated + ["simulated"] * simulated
+    sentences = [GENERATED] * run.kind.generated + [
         f"Dataset: {run.name}",
         "Start: " + " and ".join(start_name(run, start) for start in starts),
         *["The darkened set is simulated"] * simulated,

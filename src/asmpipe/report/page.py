@@ -7,11 +7,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from asmpipe.evaluation.claims import judge_claims
 from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.summary import START_SHAPE, Summary
-from asmpipe.io.atomic import write_text
+from asmpipe.io.atomic import atomic
+from asmpipe.io.ledger import Ledger
 from asmpipe.report.answers import answers
 from asmpipe.report.blocks import Picture, Section
 from asmpipe.report.canvas import drawing
-from asmpipe.report.labels import GENERATED, is_generated, origin
+from asmpipe.report.labels import GENERATED, origin
 from asmpipe.report.sections.accuracy import accuracy_section
 from asmpipe.report.sections.claims import claims_section
 from asmpipe.report.sections.confidence import confidence_section
@@ -25,7 +26,7 @@ from asmpipe.report.sections.published import published_section
 from asmpipe.report.sections.record import config_text, record_section
 from asmpipe.report.sections.variants import variants_section
 from asmpipe.report.style import colour
-from asmpipe.report.summary_files import write_summary_csv, write_summary_text
+from asmpipe.report.summary_files import summary_csv, summary_text
 from asmpipe.report.tables import Table
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -46,18 +47,29 @@ SECTIONS = (
 
 def write_report(run: Run, folder: Path) -> None:
     """Write `report.html`, `summary.csv`, `summary.txt`, `tables/` and `figures/` in `folder`."""
-    summary = Summary(run)
+    ledger = Ledger(folder)
+    ledger.delete(ledger.written("tables/*") + ledger.written("figures/*"))
+    files = {folder / name: content for name, content in _files(Summary(run)).items()}
+    ledger.reserve(files)
+    for path, content in files.items():
+        with atomic(path) as scratch:
+            scratch.write_bytes(content)
+
+
+def _files(summary: Summary) -> dict[str, bytes]:
     with drawing():
         overview = overview_picture(summary)
         sections = [claims_section(summary, judge_claims(summary))]
         sections += [section for make in SECTIONS if (section := make(summary)).blocks]
-    blocks = [overview, *(block for section in sections for block in section.blocks)]
-    for block in blocks:
+    files: dict[str, bytes] = {}
+    for block in (overview, *(block for section in sections for block in section.blocks)):
         if isinstance(block, Table | Picture):
-            block.write(folder)
-    write_summary_csv(summary, folder / "summary.csv")
-    write_summary_text(summary, folder / "summary.txt")
-    write_text(folder / "report.html", _render(summary, overview, sections))
+            files |= block.files()
+    return files | {
+        "summary.csv": summary_csv(summary).encode(),
+        "summary.txt": summary_text(summary).encode(),
+        "report.html": _render(summary, overview, sections).encode(errors="backslashreplace"),
+    }
 
 
 def _render(summary: Summary, overview: Picture | None, sections: list[Section]) -> str:
@@ -72,7 +84,7 @@ def _render(summary: Summary, overview: Picture | None, sections: list[Section])
     environment.tests["table"] = lambda block: isinstance(block, Table)
     return environment.get_template("report.html").render(
         name=run.name,
-        warning=GENERATED if is_generated(run) else "",
+        warning=GENERATED if run.kind.generated else "",
         origin=origin(run, ["darkened"]),
         answers=answers(summary),
         overview=overview,

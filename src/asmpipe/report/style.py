@@ -61,5 +61,5 @@ def main_methods(summary: Summary) -> list[str]:
         method
         for method in summary.run.methods
         if method in (summary.base(method), summary.best)
-        or not summary.is_faithful(summary.base(method))
+        or summary.base(method) not in summary.run.methods
     ]

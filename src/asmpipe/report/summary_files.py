@@ -1,12 +1,11 @@
 """`summary.csv`, and `summary.txt` for the terminal."""
 
-from pathlib import Path
+from tabulate import tabulate
 
 from asmpipe.evaluation.summary import START_SHAPE, Summary
-from asmpipe.io.atomic import write_text
 from asmpipe.report.columns import measure_columns, measure_value
 from asmpipe.report.labels import origin, printable, quantities
-from asmpipe.report.tables import Column, text_column, write_columns
+from asmpipe.report.tables import Column, columns_csv, text_column
 
 MEASURES = (
     *("faces", "missed", "mean_error_px", "relative_error", "capped_error", "failed_fits"),
@@ -16,7 +15,7 @@ MEASURES = (
 )
 
 
-def write_summary_csv(summary: Summary, path: Path) -> None:
+def summary_csv(summary: Summary) -> str:
     run = summary.run
     rows = {key: found for key, found in summary.measures.items() if key[0] != START_SHAPE}
     methods, starts, splits = zip(*rows, strict=True)
@@ -32,28 +31,22 @@ def write_summary_csv(summary: Summary, path: Path) -> None:
             for name in MEASURES
         ),
     ]
-    write_columns(path, columns)
+    return columns_csv(columns)
 
 
-def write_summary_text(summary: Summary, path: Path) -> None:
-    methods = list(summary.run.methods)
-    lines = [origin(summary.run, ["test", "darkened"]).text]
-    cells = [["", "method", *map(printable, methods)]]
+def summary_text(summary: Summary) -> str:
+    run, methods = summary.run, list(summary.run.methods)
+    columns = {"\nmethod": text_column("method", methods)}
     for split in ("test", "darkened"):
-        if (best := summary.get(summary.best, split)) is None:
-            continue
-        names = ["mean_error_px" if best.has_shapes else "eye_centre_px", best.main_error]
-        columns = measure_columns(summary, methods, split, names)
-        what = "error" if best.has_shapes else "eyes"
-        for top, unit, column in zip(
-            (split, "", ""), (f"{what} px", f"{what} %", "missed"), columns, strict=True
-        ):
-            cells.append([top, unit, *(column.shown(row)[0] for row in range(len(methods)))])
-    time = measure_columns(summary, methods, "test", ["ms_per_face"])[0]
-    cells.append(["", "ms a face", *(time.shown(row)[0] for row in range(len(methods)))])
-    widths = [max(map(len, column)) for column in cells]
-    for first, *others in zip(*cells, strict=True):
-        padded = (cell.rjust(width) for cell, width in zip(others, widths[1:], strict=True))
-        lines.append("  ".join([first.ljust(widths[0]), *padded]).rstrip())
-    lines.append(f"Best model: models/{summary.best}.h5")
-    write_text(path, "".join(f"{printable(line)}\n" for line in lines))
+        if best := summary.get(summary.best, split):
+            what = "error" if best.has_shapes else "eyes"
+            names = ["mean_error_px" if best.has_shapes else "eye_centre_px", best.main_error]
+            headings = (f"{split}\n{unit}" for unit in (f"{what} px", f"{what} %", "missed"))
+            columns |= zip(headings, measure_columns(summary, methods, split, names), strict=True)
+    columns["\nms a face"] = measure_columns(summary, methods, "test", ["ms_per_face"])[0]
+    cells = [[column.shown(row)[0] for column in columns.values()] for row in range(len(methods))]
+    table = tabulate(
+        cells, list(columns), "plain", disable_numparse=True, stralign="right", colalign=["left"]
+    )
+    above = map(printable, [origin(run, ["test", "darkened"]).text, run.split_description])
+    return "\n".join([*above, table, printable(f"Best model: models/{summary.best}.h5"), ""])

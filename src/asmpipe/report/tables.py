@@ -3,16 +3,25 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
+
+import pandas as pd
 
 from asmpipe.evaluation.statistics import Estimate
-from asmpipe.io.atomic import write_text
-from asmpipe.io.formats.tables import write_csv
+from asmpipe.io.formats.tables import csv_text
 from asmpipe.report.labels import NOTHING, Origin, Quantity, printable
 
 Value = str | float | Estimate | None
 
 CSV_DECIMALS = 6
+LATEX_TABLE = r"""%% Needs \usepackage{booktabs,graphicx}.
+\begin{table}
+\centering
+\caption{%s}
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
+%s}
+\end{table}
+"""
+# pandas's own escaping lacks < > | [ ] * and the symbols of our units.
 LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     # After the \\ that ends a row, a bare [ or * would be read as its argument.
@@ -59,30 +68,31 @@ class Column:
             return NOTHING if value is None else printable(value), ""
         return self.quantity.number(value), ""
 
-    def fields(self) -> dict[str, list[str | float | None]]:
+    def fields(self) -> dict[str, list[Value]]:
         """Its CSV columns. Estimates take three."""
-        fields = {self.key: [v.value if isinstance(v, Estimate) else v for v in self.values]}
+        fields: dict[str, list[Value]] = {
+            self.key: [v.value if isinstance(v, Estimate) else v for v in self.values]
+        }
         if any(isinstance(value, Estimate) for value in self.values):
             for end, suffix in enumerate(("low", "high")):
                 fields[f"{self.key}_{suffix}"] = [
                     v.interval[end] if isinstance(v, Estimate) else None for v in self.values
                 ]
-        return {
-            key: [
-                round(value, CSV_DECIMALS) if isinstance(value, float) else value
-                for value in values
-            ]
-            for key, values in fields.items()
-        }
+        return fields
 
 
 def text_column(key: str, values: Iterable[str | None], heading: str = "") -> Column:
     return Column(key, Quantity(heading or key.replace("_", " ").capitalize()), list(values))
 
 
-def write_columns(path: Path, columns: Iterable[Column]) -> None:
-    fields = {key: values for column in columns for key, values in column.fields().items()}
-    write_csv(path, list(fields), zip(*fields.values(), strict=True))
+def columns_csv(columns: Iterable[Column]) -> str:
+    rounded = {
+        key: [round(value, CSV_DECIMALS) if isinstance(value, float) else value for value in values]
+        for column in columns
+        for key, values in column.fields().items()
+    }
+    # As objects, or a column of counts with a gap in it would turn into floats.
+    return csv_text(pd.DataFrame(rounded, dtype=object))
 
 
 @dataclass(frozen=True)
@@ -108,14 +118,13 @@ class Table:
         groups = [(name, len(list(run))) for name, run in groupby(c.group for c in self.columns)]
         return groups if any(name for name, _ in groups) else []
 
-    def write(self, folder: Path) -> None:
-        csv, tex = (folder / "tables" / f"{self.name}.{suffix}" for suffix in ("csv", "tex"))
+    def files(self) -> dict[str, bytes]:
         labels = [
             text_column(key, [getattr(self.origin, key)] * len(self.rows))
             for key in ("start", "data")
         ]
-        write_columns(csv, [*self.columns, *labels])
-        write_text(tex, self._latex())
+        texts = {"csv": columns_csv([*self.columns, *labels]), "tex": self._latex()}
+        return {f"tables/{self.name}.{suffix}": text.encode() for suffix, text in texts.items()}
 
     def _latex(self) -> str:
         def escaped(text: str) -> str:
@@ -125,24 +134,12 @@ class Table:
             return escaped(value) + (rf" {{\scriptsize ({escaped(interval)})}}" if interval else "")
 
         columns = self.columns
-        head = [
-            [rf"\multicolumn{{{span}}}{{c}}{{{escaped(name)}}}" for name, span in self.groups],
-            [escaped(column.quantity.heading) for column in columns],
-        ]
-        body = [[cell(*column.shown(row)) for column in columns] for row in self.rows]
-        lines = [
-            r"% Needs \usepackage{booktabs,graphicx}.",
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{escaped(f'{self.title}. {self.origin.text} {self.note}')}}}",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{''.join('l' if c.is_text else 'r' for c in columns)}}}",
-            r"\toprule",
-            *(" & ".join(cells) + r" \\" for cells in head if cells),
-            r"\midrule",
-            *(" & ".join(cells) + r" \\" for cells in body),
-            r"\bottomrule",
-            r"\end{tabular}}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+        headings = [[escaped(c.group) for c in columns]] if self.groups else []
+        headings.append([escaped(column.quantity.heading) for column in columns])
+        cells = pd.DataFrame([[cell(*c.shown(row)) for c in columns] for row in self.rows])
+        tabular = cells.set_axis(headings, axis=1).to_latex(
+            index=False,
+            column_format="".join("l" if column.is_text else "r" for column in columns),
+            multicolumn_format="c",
+        )
+        return LATEX_TABLE % (escaped(f"{self.title}. {self.origin.text} {self.note}"), tabular)

@@ -1,1 +1,1 @@
-"""One module a workflow rule. Each has a `run` that reads files and writes files."""
+"""The steps of a run that bring a method or a model to a dataset. workflow/scripts calls them."""

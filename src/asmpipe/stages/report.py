@@ -1,41 +1,24 @@
-"""Write the report from everything that was measured on one dataset."""
+"""What the report is told about a model of ours, beside its predictions."""
 
-import json
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from asmpipe.datasets.faces import Dataset
-from asmpipe.evaluation.results import Cell, MethodResult, Run
-from asmpipe.io.atomic import write_text
-from asmpipe.model import load_model
-from asmpipe.report.page import write_report
-from asmpipe.stages.stored_fits import read_fits
+from asmpipe.evaluation.fits import FitSets
+from asmpipe.evaluation.grid import Cell
+from asmpipe.evaluation.results import MethodResult
+from asmpipe.model import Model
 
 
-def run(record: Path, **description: Any) -> None:
-    """`record` lies in the dataset's results folder, and says what `load_run` should read."""
-    write_text(record, json.dumps(description, indent=1))
-    write_report(load_run(record.parent), record.parent)
-
-
-def load_run(folder: Path) -> Run:
-    """A finished run, from `results/<dataset>`."""
-    record, work = json.loads((folder / "run.json").read_bytes()), folder / "work"
-    dataset, methods = Dataset.load(work / "faces.h5"), {}
-    for name in record["methods"]:
-        cells = (work / name / "cells.json").read_bytes() if dataset.rows("train") else "[]"
-        methods[name] = MethodResult(
-            load_model(folder / "models" / f"{name}.h5"),
-            [Cell(**cell) for cell in json.loads(cells)],
-            read_fits(work / name / f"fits-{shard}.h5" for shard in range(record["shards"])),
-        )
-    return Run(
-        name=record["name"],
-        kind=record["kind"],
-        dataset=dataset,
-        start=record["start"],
-        detector=record["detector"],
-        baseline=read_fits([work / "baseline.h5"]),
-        methods=methods,
-        config=record["config"],
+def method_result(
+    model: Model, fits: FitSets, grid: Sequence[Cell], departures: Mapping[str, Any]
+) -> MethodResult:
+    return MethodResult(
+        fits,
+        base=model.method_name,
+        settings={**model.settings, **model.search},
+        departures=departures,
+        grid=grid,
+        trained_with_shadows=model.method.trains_with_shadows,
+        shape_model=model.shape_model,
+        trace=lambda grey, box: model.fit(grey, box, trace=True).trace,
     )

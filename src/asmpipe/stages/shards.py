@@ -1,13 +1,13 @@
-"""How faces are shared out among jobs."""
+"""How work is shared out among jobs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
-def in_shard(rows: Sequence[int], shard: Sequence[int]) -> list[int]:
+def in_shard(rows: Iterable[int], shard: Sequence[int]) -> list[int]:
     """The rows of shard (index, count).
 
-    Each round of dealing starts one shard later, so that a protocol which splits by position,
-    as Lausanne's does, cannot put a whole split in a few shards.
+    Rows go to the shards in turn, and each round starts one shard later. Otherwise a protocol that
+    splits by position, as Lausanne's does, could put a whole split in a few shards.
     """
     index, count = shard
     return [row for row in rows if (row + row // count) % count == index]

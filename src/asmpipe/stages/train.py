@@ -1,20 +1,10 @@
-"""Train one method."""
-
-from pathlib import Path
-from typing import Any
+"""Training a method on a dataset."""
 
 from asmpipe.datasets.faces import Dataset
-from asmpipe.io.hdf5 import write_arrays
-from asmpipe.methods.base import make_method
-from asmpipe.stages.views import cached_views
+from asmpipe.features.cache import FeatureCache
+from asmpipe.methods.base import Method, Weights
 
 
-def run(
-    boxed: Path, cache: list[Path], trained: Path, method: str, settings: dict[str, Any], seed: int
-) -> None:
-    dataset = Dataset.load(boxed)
-    views = cached_views(dataset, dataset.rows("train"), cache)
-    weights = make_method(method, settings).train(
-        list(views.values()), dataset.shapes(views), dataset.scheme, seed
-    )
-    write_arrays(trained, {"method": method, "settings": settings}, weights)
+def train_method(method: Method, boxed: Dataset, cache: FeatureCache, seed: int) -> Weights:
+    views = cache.views(boxed.faces, boxed.rows("train"))
+    return method.train(list(views.values()), boxed.shapes(views), boxed.scheme, seed)

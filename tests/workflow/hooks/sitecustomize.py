@@ -6,6 +6,7 @@ import os
 import resource
 import signal
 import sys
+import time
 from pathlib import Path
 
 
@@ -22,7 +23,8 @@ def watch(folder):
     def save():
         used = {getattr(module, "__file__", None) for module in list(sys.modules.values())} | opened
         paths = sorted({os.fspath(path) for path in used if isinstance(path, str | Path)})
-        record = {"stage": sys.argv[2], "files": sys.argv[4], "used": paths, "prefix": sys.prefix}
+        record = {"stage": sys.argv[2], "used": paths, "prefix": sys.prefix}
+        record["files"] = " ".join(sys.argv[4:-1])
         (folder / f"{os.getpid()}.json").write_text(json.dumps(record))
 
     # HDF5 opens its files in C, where no audit hook sees it.
@@ -39,6 +41,8 @@ def fail(fault, once):
     if fault == "full disk":
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
         return
+    if fault == "hang":
+        time.sleep(600)
 
     def kill(event, arguments):
         if event == "os.rename" and str(arguments[0]).endswith(".part"):

@@ -16,6 +16,7 @@ class Kind:
 
     name: str  # an entry's `kind`
     where_to_get: str  # a sentence that the dataset's folder completes
+    options: tuple[str, ...] = ()  # its config keys, beyond those that every kind takes
     suffixes: tuple[str, ...] = (".pts",)  # of its annotation files
     scheme: str | None = None  # the scheme that it is published in
     published = True  # a published set must be whole, and its files need no interpreting

@@ -6,6 +6,7 @@ from asmpipe.datasets.kinds.base import Kind
 
 class BioId(Kind):
     name = "bioid"
+    options = ("model",)
     where_to_get = "Get the images and their .eye files from bioid.com/facedb and unpack them in"
     suffixes = (".eye",)
 

@@ -8,5 +8,6 @@ IMAGE_BYTES = 720 * 576 * 3
 
 class Demo(Xm2vts):
     name = "demo"
+    options = ("configuration", "subjects")
     where_to_get = "The workflow renders it into"
     generated = True

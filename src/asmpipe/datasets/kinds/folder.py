@@ -28,6 +28,10 @@ def split_named(name: str) -> str:
 
 class OwnFolder(Kind):
     name = "folder"
+    options = (
+        *("annotations", "darkened", "exif", "model", "split"),
+        *("subject_column", "subject_pattern", "y_axis"),
+    )
     where_to_get = "Put the images and their landmarks (.pts, .asf, dlib's XML, a CSV or .xlsx) in"
     suffixes = ANNOTATION_SUFFIXES
     published = False

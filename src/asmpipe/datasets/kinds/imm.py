@@ -14,6 +14,7 @@ IMM_NAME = re.compile(r"(\d\d)-\d[mf]", re.IGNORECASE)
 
 class Imm(Kind):
     name = "imm"
+    options = ("darkened",)
     where_to_get = (
         "Get imm_face_db.tar.gz from www2.imm.dtu.dk/~aam/datasets/datasets.html and unpack it in"
     )

@@ -16,6 +16,7 @@ XM2VTS_NAME = re.compile(r"(\d{3})_([1-4])_([lr]?[12])", re.IGNORECASE)
 
 class Xm2vts(Kind):
     name = "xm2vts"
+    options: tuple[str, ...] = ("configuration",)
     where_to_get = (
         "License the images at ee.surrey.ac.uk/CVSSP/xm2vtsdb, get their markup from "
         "personalpages.manchester.ac.uk/staff/timothy.f.cootes/data/xm2vts/xm2vts_markup.html, "

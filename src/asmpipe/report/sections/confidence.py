@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from asmpipe.arrays import Array
 from asmpipe.evaluation.measures import Measures
-from asmpipe.evaluation.statistics import MIN_SUBJECTS, roc_curve
+from asmpipe.evaluation.statistics import MIN_SUBJECTS
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Picture, Section
 from asmpipe.report.canvas import FAINT, Canvas
@@ -116,12 +117,15 @@ def _table(summary: Summary, rows: list[Judged]) -> Table:
 def _calibration(row: Judged) -> Array:
     """(2, bins): the mean expected and actual errors of points, binned by the expected one."""
     known = ~np.isnan(row.actual)
-    pairs = np.column_stack([row.expected[known], row.actual[known]])
-    bins = np.array_split(pairs[np.argsort(pairs[:, 0])], CALIBRATION_BINS)
-    return np.reshape([part.mean(axis=0) for part in bins if len(part)], (-1, 2)).T
+    points = pd.DataFrame({"expected": row.expected[known], "actual": row.actual[known]})
+    bins = np.ceil(CALIBRATION_BINS * points["expected"].rank(pct=True))
+    return points.groupby(bins).mean().to_numpy().T
 
 
 def _picture(summary: Summary, rows: list[Judged]) -> Picture:
+    # Imported here because it takes a second, and only methods with a confidence need it.
+    from sklearn.metrics import roc_curve
+
     single = [row for row in rows if len(row.splits) == 1]
     styles = {
         f"{row.method}, {row.splits[0]}": line_style(summary, row.method)
@@ -134,8 +138,8 @@ def _picture(summary: Summary, rows: list[Judged]) -> Picture:
     for row, style in zip(single, styles.values(), strict=True):
         scored = ~np.isnan(row.scores)
         if 0 < row.failed.sum() < scored.sum():
-            curve = 100 * np.array(roc_curve(row.scores[scored], row.failed[scored]))
-            roc.plot(*curve, markevery=0.15, **style)
+            good, failed, _ = roc_curve(row.failed[scored], -row.scores[scored])
+            roc.plot(100 * good, 100 * failed, markevery=0.15, **style)
         if (calibration := _calibration(row)).size:
             errors.plot(*calibration, **style)
     reach = 1.05 * max(errors.dataLim.x1, errors.dataLim.y1, 1)

@@ -1,6 +1,6 @@
 """What side light does to each method."""
 
-from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.evaluation.summary import Summary
 from asmpipe.report.answers import shared_error
 from asmpipe.report.blocks import Block, Section
 from asmpipe.report.columns import change, measure_columns
@@ -41,17 +41,12 @@ def darkness_section(summary: Summary) -> Section:
     return Section("Darkness" if summary.on("darkened") else "Eyes", blocks)
 
 
-def _trained_with_shadows(summary: Summary) -> list[str]:
-    results = summary.run.methods
-    return [name for name, result in results.items() if result.model.method.trains_with_shadows]
-
-
 def _introduction(summary: Summary) -> str:
-    shadowed = _trained_with_shadows(summary)
+    shadowed = [name for name, each in summary.run.methods.items() if each.trained_with_shadows]
     sentences = [
         f"Trained with synthetic shadows: {listing(shadowed)}."
         if shadowed
-        else "No method trained with shadows."
+        else "No method of this run trained with shadows."
     ]
     if is_simulated(summary.run, "darkened"):
         sentences.append(
@@ -65,7 +60,8 @@ def _introduction(summary: Summary) -> str:
 
 def _cost(summary: Summary) -> Table:
     lit, dark = summary.on("test"), summary.on("darkened")
-    methods, shadowed = list(dark), _trained_with_shadows(summary)
+    methods, words = list(dark), {True: "yes", False: "no", None: None}
+    shadows = {name: words[each.trained_with_shadows] for name, each in summary.run.methods.items()}
     name = shared_error(lit[summary.best], dark[summary.best])
     return Table(
         "darkness_cost",
@@ -81,9 +77,6 @@ def _cost(summary: Summary) -> Table:
                 change(quantities(summary.run)[name], "Cost"),
                 [dark[method][name] - lit[method][name] for method in methods],
             ),
-            text_column(
-                "trained_with_shadows",
-                (None if m == START_SHAPE else "yes" if m in shadowed else "no" for m in methods),
-            ),
+            text_column("trained_with_shadows", map(shadows.get, methods)),
         ],
     )

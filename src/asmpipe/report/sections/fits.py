@@ -38,7 +38,9 @@ def fits_section(summary: Summary) -> Section:
         return Section("Fits", [note, _picks_table(summary, picks)])
     blocks: list[Block] = [_examples(summary, splits, picks), _picks_table(summary, picks)]
     searched = [split for split in splits if any(key[1] == split for key in picks)][-1]
-    return Section("Fits", [*blocks, _search_steps(summary, searched)])
+    if any(summary.run.methods[method].trace for method in main_methods(summary)):
+        blocks.append(_search_steps(summary, searched))
+    return Section("Fits", blocks)
 
 
 def _errors(measures: Measures) -> Array:
@@ -127,14 +129,15 @@ def _search_steps(summary: Summary, split: str) -> Picture:
     measured, place = summary.on(split), _typical_face(summary, split)
     face = _face(summary, measured[summary.best], place)
     grey = face_image(face)
+    tracers = {m: call for m in main_methods(summary) if (call := summary.run.methods[m].trace)}
     traces = {
-        method: summary.run.methods[method].model.fit(grey, tuple(box), trace=True).trace
-        for method in main_methods(summary)
+        method: tracer(grey, tuple(box))
+        for method, tracer in tracers.items()
         if np.isfinite(box := measured[method].fits.boxes[place]).all()
     }
     true = _truth(measured[summary.best], place)
     around = np.vstack([true, *(trace[0] for trace in traces.values())])
-    rows = {method: [MISSED] for method in main_methods(summary)}
+    rows = {method: [MISSED] for method in tracers}
     for method, trace in traces.items():
         measures = measured[method]
         # Spaced geometrically, as most of the movement is early.

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Rectangle
 
+from asmpipe.evaluation.grid import Cell
 from asmpipe.evaluation.metrics import FAILED_POINT_PX
-from asmpipe.evaluation.results import Cell
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Picture, Section
 from asmpipe.report.canvas import FAINT, INK, WIDTH, Canvas, short, text_width
@@ -154,7 +154,7 @@ def _figure_10(summary: Summary, grids: Mapping[str, Sequence[Cell]]) -> Picture
         "marcel_figure_10",
         "Marcel's Figure 10: median and mean MSE over each method's grid",
         "On the evaluation set. A cell has the median MSE, with the mean under it in brackets, in"
-        " px². A deeper shade is a lower median, and the chosen cell is framed.",
+        " px². A deeper shade is a lower median, and the chosen cell is outlined.",
         origin(summary.run, ["evaluation"]),
     )
 
@@ -177,10 +177,10 @@ def _draw_grid(
         depth = 0.55 * np.mean([cell.median_mse <= other.median_mse for other in grid]) ** 2
         face = tuple(1 - depth * (1 - np.array(to_rgb(shade))))
         corner = left + column * CELL_WIDTH, top + row * CELL_HEIGHT
-        frame = (
+        edge = (
             {"edgecolor": "#dde1e7"} if rank else {"edgecolor": INK, "linewidth": 1.5, "zorder": 2}
         )
-        axes.add_artist(Rectangle(corner, CELL_WIDTH, CELL_HEIGHT, facecolor=face, **frame))
+        axes.add_artist(Rectangle(corner, CELL_WIDTH, CELL_HEIGHT, facecolor=face, **edge))
         text = f"{NUMBER.number(cell.median_mse)}\n({NUMBER.number(cell.mean_mse)})"
         centre = corner[0] + CELL_WIDTH / 2, corner[1] + CELL_HEIGHT / 2
         axes.text(*centre, text, ha="center", va="center", size=7.5)

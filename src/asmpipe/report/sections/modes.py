@@ -14,9 +14,11 @@ SHADES = {0: "#c4c8cf", -3: "#0072b2", 3: "#d55e00"}
 
 
 def modes_section(summary: Summary) -> Section:
-    """Of the first method, which is a paper's wherever one ran."""
-    method, result = next(iter(summary.run.methods.items()))
-    model, scheme = result.model.shape_model, result.model.scheme
+    """Of the first method that has a shape model, which is a paper's wherever one ran."""
+    models = [(name, r.shape_model) for name, r in summary.run.methods.items() if r.shape_model]
+    if not models:
+        return Section("Shape", [])
+    (method, model), scheme = models[0], summary.run.dataset.scheme
     names = {0: "mean", -3: "−3 √λ", 3: "+3 √λ"}
     canvas = Canvas(2.2, {names[b]: {"color": shade} for b, shade in SHADES.items()})
     axes = canvas.sheet()

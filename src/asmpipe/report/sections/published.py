@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from asmpipe.datasets.kinds import KINDS
 from asmpipe.evaluation.claims import LE_VO_METHODS, MARCEL_METHODS
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Section
@@ -32,14 +31,14 @@ def published_section(summary: Summary) -> Section:
 def _marcel_search(summary: Summary) -> Table:
     results = summary.run.methods
     searches: Sequence[Mapping[str, int]] = [
-        results[method].model.search if summary.is_faithful(method) else {}
-        for method in MARCEL_METHODS
+        results[method].settings if summary.is_faithful(method) else {} for method in MARCEL_METHODS
     ]
     shown = {"L": Quantity("L", "coarsest level", 0), "n_s": Quantity("n_s", "px", 0)}
     return Table(
         "marcel_table_1",
         "Marcel's Table 1: the best search settings",
-        "Chosen by the lowest median MSE on the evaluation set. A dash marks a method not run.",
+        "Chosen by the lowest median MSE on the evaluation set. A dash marks a method that was"
+        " not run with its paper's settings.",
         origin(summary.run, ["evaluation"]),
         [
             text_column("method", MARCEL_METHODS),
@@ -54,6 +53,7 @@ def _marcel_search(summary: Summary) -> Table:
 
 def _marcel_time(summary: Summary) -> Table:
     published = "Published, on XM2VTS"
+    faithful = [method if summary.is_faithful(method) else "" for method in MARCEL_METHODS]
     return Table(
         "marcel_table_2",
         "Marcel's Table 2: time and iterations",
@@ -62,7 +62,7 @@ def _marcel_time(summary: Summary) -> Table:
         origin(summary.run, ["test"]),
         [
             text_column("method", MARCEL_METHODS),
-            *measure_columns(summary, MARCEL_METHODS, "test", ["ms_per_face", "iterations"]),
+            *measure_columns(summary, faithful, "test", ["ms_per_face", "iterations"]),
             Column("published_seconds", Quantity("Time", "s a face", 1), MARCEL_SECONDS, published),
             Column(
                 "published_iterations", Quantity("Iterations", "", 1), MARCEL_ITERATIONS, published
@@ -80,14 +80,15 @@ def _le_vo(summary: Summary) -> Table:
         or (summary.base(method) in LE_VO_METHODS and method not in LE_VO_METHODS)
     ]
     methods, blanks = [*LE_VO_METHODS, *beside], [None] * len(beside)
-    comparable = KINDS[run.kind].versus_le_vo
+    changed = [m for m in run.methods if summary.base(m) == m and not summary.is_faithful(m)]
     return Table(
         "le_vo_tables",
         "Le and Vo's Tables 1 and 2: the mean point error, E_ave",
-        f"Their classical ASM is asm-2d, and their 68 points are unpublished. {comparable}",
+        "Their classical ASM is asm-2d, and their 68 points are unpublished."
+        f" {run.kind.versus_le_vo}",
         origin(run, ["test"]),
         [
-            text_column("method", methods),
+            text_column("method", (m + " (changed)" * (m in changed) for m in methods)),
             *measure_columns(summary, methods, "test", ["mean_error_px"]),
             *(
                 Column(

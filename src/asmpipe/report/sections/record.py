@@ -1,7 +1,6 @@
 """What it takes to repeat the run: the data, the seed, the settings and the software."""
 
 import hashlib
-import json
 import platform
 from importlib.metadata import distributions
 from itertools import islice
@@ -34,8 +33,7 @@ def fingerprint(dataset: Dataset) -> str:
 
 
 def config_text(run: Run) -> str:
-    plain = json.loads(json.dumps(dict(run.config), default=str))
-    return yaml.safe_dump(plain, default_flow_style=None, sort_keys=False, allow_unicode=True)
+    return yaml.safe_dump(run.config, default_flow_style=None, sort_keys=False, allow_unicode=True)
 
 
 def record_section(summary: Summary) -> Section:

@@ -10,7 +10,9 @@ from asmpipe.report.tables import Column, Table, text_column
 
 def variants_section(summary: Summary) -> Section:
     run = summary.run
-    varied = dict.fromkeys(summary.base(m) for m in run.methods if not summary.is_faithful(m))
+    varied = dict.fromkeys(
+        each.base for name, each in run.methods.items() if not summary.is_faithful(name)
+    )
     methods = [
         method
         for base in varied
@@ -52,14 +54,18 @@ def variants_section(summary: Summary) -> Section:
 
 
 def _has_base(summary: Summary, method: str) -> bool:
-    return not summary.is_faithful(method) and summary.is_faithful(summary.base(method))
+    base = summary.base(method)
+    return base != method and base in summary.run.methods
 
 
 def _differences(summary: Summary, method: str) -> str:
-    if not _has_base(summary, method):
-        return (
-            "" if summary.is_faithful(method) else f"Its base, {summary.base(method)}, was not run"
+    """From its base where that was run, and else from its paper."""
+    own = summary.run.methods[method]
+    if _has_base(summary, method):
+        base = summary.run.methods[summary.base(method)].settings
+        return settings_text(
+            {k: value for k, value in own.settings.items() if base.get(k) != value}
         )
-    models = (summary.run.methods[name].model for name in (method, summary.base(method)))
-    own, base = ({**model.settings, **model.search} for model in models)
-    return settings_text({key: value for key, value in own.items() if base.get(key) != value})
+    if own.departures:
+        return f"From the paper: {settings_text(own.departures)}"
+    return "" if own.base == method else f"Its base, {own.base}, was not run"

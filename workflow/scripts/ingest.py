@@ -6,5 +6,5 @@ from typing import Any
 from asmpipe.datasets.ingest import ingest
 
 
-def run(faces: Path, entry: dict[str, Any], data: str, ignore: list[str]) -> None:
+def main(faces: Path, entry: dict[str, Any], data: str, ignore: list[str]) -> None:
     ingest(entry, Path(data), [Path(folder) for folder in ignore]).save(faces)

@@ -1,4 +1,4 @@
-"""Render one shard of the demo's subjects."""
+"""Draw one batch of the demo's subjects."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from asmpipe.datasets.demo.dataset import demo_subjects, write_subjects
 from asmpipe.stages.shards import in_shard
 
 
-def run(folder: Path, subjects: int, seed: int, shard: list[int]) -> None:
+def main(folder: Path, subjects: int, seed: int, shard: list[int]) -> None:
     numbers = demo_subjects(subjects)
     folder.mkdir(parents=True, exist_ok=True)
     write_subjects(folder, [numbers[i] for i in in_shard(range(subjects), shard)], seed)

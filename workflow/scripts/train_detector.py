@@ -7,7 +7,7 @@ from asmpipe.datasets.faces import Dataset
 from asmpipe.detect.mct.training import Settings, train_detector
 
 
-def run(faces: Path, weights: Path, settings: dict[str, Any], seed: int) -> None:
+def main(faces: Path, weights: Path, settings: dict[str, Any], seed: int) -> None:
     dataset = Dataset.load(faces)
     training, evaluation = (
         [dataset.faces[row] for row in dataset.rows(split)] for split in ("train", "evaluation")

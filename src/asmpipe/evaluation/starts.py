@@ -1,0 +1,51 @@
+"""The box that each face is trained and tuned from. `found` has a `Detections` for each face."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from asmpipe.datasets.faces import Dataset
+from asmpipe.detect.detectors import Detections
+from asmpipe.errors import InputError
+from asmpipe.evaluation.box_calibration import Framing
+
+
+def calibrate_boxes(dataset: Dataset, found: Sequence[Detections], start: str) -> Framing:
+    """Learn on the training set where the detector's box lies on an annotated face."""
+    # A dataset that only scores a model still needs to tell which box is on which face.
+    rows = dataset.rows("train") or [
+        row for row in dataset.rows("test") if not np.isnan(dataset.faces[row].points).all()
+    ]
+    faces = [dataset.faces[row] for row in rows]
+    calibration = Framing.learn(faces, [found[row] for row in rows], given=start == "given")
+    if dataset.rows("train") and start == "detected" and calibration.around_points is None:
+        raise InputError(
+            "the detector finds few of the annotated faces. For faces smaller than a sixteenth of "
+            "the image, set min_face. For other objects, add a boxes.csv with the columns "
+            "image,x,y,width,height."
+        )
+    return calibration
+
+
+def with_detected_boxes(
+    dataset: Dataset, calibration: Framing, found: Sequence[Detections]
+) -> Dataset:
+    """A training face that the detector misses gets a box from its landmarks. Others get none."""
+    faces = []
+    for face, detections in zip(dataset.faces, found, strict=True):
+        on_face = calibration.on_face(face, detections)
+        # Methods are tuned on the boxes that all of them will be scored on.
+        boxes = on_face.boxes if face.split == "train" else on_face.boxes[on_face.certain]
+        if face.split == "train" and not len(boxes):
+            boxes = calibration.expected_box(face)
+        faces.append(replace(face, box=tuple(boxes[0].tolist()) if len(boxes) else None))
+    evaluation = [face for face in faces if face.split == "evaluation"]
+    if evaluation and not any(face.box for face in evaluation):
+        raise InputError("the detector finds none of the evaluation faces, so nothing can be tuned")
+    return replace(dataset, faces=tuple(faces))
+
+
+def require_given_boxes(dataset: Dataset) -> None:
+    if unboxed := [face.image for face in dataset.faces if face.box is None]:
+        raise InputError(f"start is `given`, but {len(unboxed)} faces have no box: {unboxed[0]}, …")

@@ -1,0 +1,52 @@
+"""Write the report from every method's predictions."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from asmpipe.datasets.faces import Dataset
+from asmpipe.datasets.kinds import KINDS
+from asmpipe.datasets.splits import Split
+from asmpipe.evaluation.fits import read_fits
+from asmpipe.evaluation.grid import Cell
+from asmpipe.evaluation.results import Run
+from asmpipe.io.atomic import write_text
+from asmpipe.model import load_model
+from asmpipe.report.page import write_report
+from asmpipe.stages.report import method_result
+
+
+def main(
+    faces: Path,
+    split: Path,
+    baseline: Path,
+    models: list[Path],
+    fits: list[Path],
+    cells: list[Path],
+    record: Path,
+    **run: Any,
+) -> None:
+    """A method's `fits` and `cells` lie in a folder of its name. A scored model has no cells."""
+    grids = {path.parent.name: json.loads(path.read_bytes()) for path in cells}
+    methods = {
+        name: method_result(
+            load_model(model),
+            read_fits(path for path in fits if path.parent.name == name),
+            [Cell(**cell) for cell in grids.get(name, [])],
+            run["departures"][name],
+        )
+        for name, model in zip(run["methods"], models, strict=True)
+    }
+    results = Run(
+        name=run["name"],
+        kind=KINDS[run["kind"]],
+        dataset=Dataset.load(faces),
+        split_description=Split.load(split).description,
+        start=run["start"],
+        detector=run["detector"],
+        baseline=read_fits([baseline]),
+        methods=methods,
+        config=run["config"],
+    )
+    write_report(results, record.parent)
+    write_text(record, json.dumps(run, indent=1))
