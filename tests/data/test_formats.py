@@ -169,8 +169,8 @@ def test_pts_is_one_based_and_keeps_hidden_points(tmp_path):
         ("csv", "image,x0,y0,x1,y1\na,1,2,3,4\n\nb,1,2\n", "line 4: the header has 5 cells"),
         (
             "csv",
-            'image,x0,y0,x1,y1\n"a\nb",1,2,3,4\nc,"1,234.5",2.5,3,4',
-            "line 4: '1,234.5' is not",
+            'image,x0,y0,x1,y1\n"a",1,2,3,4\n\nc,"1,234.5",2.5,3,4',
+            "line 4: '1,234.5' may have",
         ),
         ("csv", "image;x0;y0;x1;y1\na;1.234;5;6;7\n", "line 2: '1.234' may have a decimal mark"),
         ("csv", "image,x0,y0,x1,y1\na,True,2,3,4\n", "line 2: 'True' is not a coordinate"),
@@ -208,6 +208,7 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         'image,box_x,box_y,0_x,0_y,1_x,1_y,2_x,2_y\na,9,9,"1234,5",2,,,5,6\n,,,,,,,,',
         "image,center_x,center_y,anchor_x,anchor_y,x0,y0,x1,y1,x2,y2\na,7,7,8,8,1234.5,2,-999,-999,5,6",
         "image,x1,y1,x2,y2,nose_x,nose_y,ear_x,ear_y,chin_x,chin_y\na,7,7,8,8,1234.5,2,NA,NA,5,6",
+        'image,note,x0,y0,x1,y1,x2,y2\na,"two,\nlines\n",1234.5,2, , ,5,6,,',
         "image,centre_x,centre_y,a_x,a_y,b_x,b_y,c_x,c_y\na,7,7,1234.5,2,−999.0,3,5,6",
     ],
 )
@@ -256,9 +257,7 @@ def test_locates_formats_load_without_pandas():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize(
-    "content", ["#LX\tLY\tRX\tRY\n23 11 16 12", "16 12\n23 11", "RY RX LY LX\n12 16 11 23"]
-)
+@pytest.mark.parametrize("content", ["#LX\tLY\tRX\tRY\n23 11 16 12", "16 12\n23 11"])
 def test_eyes_come_ordered_by_x(content, tmp_path):
     (path := tmp_path / "a.eye").write_text(content)
     assert listed(read_eyes, path)[0].eyes.tolist() == [[16, 12], [23, 11]]

@@ -1,6 +1,7 @@
 """From a dataset's entry to its checked faces."""
 
 import hashlib
+import math
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -49,12 +50,8 @@ def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
     records = _read_images([image for image, _ in pairs], annotations, root, entry, problems)
     records, scheme = _with_scheme(records, entry, data, problems)
     lit = [record for record in records if owners[record.face.path] is folders[0]]
-    for record in records:
-        record.face = replace(record.face, split="darkened")
-    for record, split in zip(lit, kind.fixed_splits([r.face for r in lit]), strict=True):
-        record.face = replace(record.face, split=split)
-
-    faces = [record.face for record in records]
+    splits = dict(zip(lit, kind.fixed_splits([record.face for record in lit]), strict=True))
+    faces = [replace(record.face, split=splits.get(record, "darkened")) for record in records]
     if any(record.annotation.points is not None for record in records):
         eyes_only = (f.image for f in faces if np.isnan(f.points).all() and f.split != "darkened")
         problems.add_all("images with eye positions only, where others have landmarks", eyes_only)
@@ -89,10 +86,9 @@ def _read_images(
     """The faces that are sound alone, in pixels of their upright images."""
     kind, reading, check, records = kind_of(entry), Reading.of(entry), ReadingCheck(entry), []
     counts = Counter(len(one.points) for one in annotations if one.points is not None)
-    size = (
-        SCHEMES[kind.scheme].size if kind.scheme else max(counts, key=counts.__getitem__, default=2)
-    )
-    every = -(-len(images) // SAMPLED)
+    commonest = max(counts, key=counts.__getitem__, default=EYES_ONLY.size)
+    size = SCHEMES[kind.scheme].size if kind.scheme else commonest
+    every = math.ceil(len(images) / SAMPLED)
     for path, rows in groupby(range(len(images)), images.__getitem__):
         with problems.collect(cost=1):
             grey = read_grey(path)

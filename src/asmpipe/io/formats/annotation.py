@@ -27,10 +27,11 @@ class Annotation:
 
 def hide_placeholders(points: Array) -> Array:
     """Annotation tools write `0 0`, `-1 -1` or `-999` for a point that cannot be seen."""
-    x, y = points.T
-    hidden = (x == y) & ((x == 0) | (x == -1) | (x == -99))
-    hidden |= ((points == -999) | (points == -9999)).any(axis=1)
-    return np.where(hidden[:, None], np.nan, points)
+    x, y = points[..., 0], points[..., 1]
+    if points.min(initial=1) > 0:
+        return points
+    hidden = (x == y) & np.isin(x, (0, -1, -99)) | np.isin(points, (-999, -9999)).any(axis=-1)
+    return np.where(hidden[..., None], np.nan, points)
 
 
 def point_name(text: str) -> str:

@@ -1,6 +1,5 @@
 """Eye positions: `x y x y` for one image (`.eye`, `.pos`), or a list of `name x y x y`."""
 
-import re
 from itertools import dropwhile
 from pathlib import Path
 
@@ -8,12 +7,8 @@ import numpy as np
 
 from asmpipe.errors import InputError
 from asmpipe.io.formats.annotation import Annotation
-from asmpipe.io.formats.text import is_number, number, read_lines, read_text
+from asmpipe.io.formats.text import is_number, number, read_lines
 from asmpipe.problems import Problems
-
-COLUMNS = ["LX", "LY", "RX", "RY"]  # as BioID's header names them
-
-_HEADER = re.compile(r"\b[LR][XY]\b")
 
 
 def read_eyes(path: Path, problems: Problems) -> list[Annotation]:
@@ -23,8 +18,6 @@ def read_eyes(path: Path, problems: Problems) -> list[Annotation]:
         raise InputError(f"{path}: no eye positions. Expected a line of x y x y")
     if len(lines) == 2 and all(len(fields) == 2 for _, fields in lines):
         lines = [(lines[0][0], lines[0][1] + lines[1][1])]
-    header = _HEADER.findall(read_text(path).upper())
-    order = [header.index(c) for c in COLUMNS] if sorted(header) == COLUMNS else [0, 1, 2, 3]
     annotations = []
     for where, fields in lines:
         name = " ".join(fields[:-4]) or None
@@ -33,7 +26,7 @@ def read_eyes(path: Path, problems: Problems) -> list[Annotation]:
             raise InputError(f"{where}: expected {expected}, found {' '.join(fields)[:60]!r}")
         annotations.append(Annotation(where, name))
         with problems.collect(cost=1):
-            eyes = np.array([number(field, where) for field in fields[-4:]])[order].reshape(2, 2)
+            eyes = np.array([number(field, where) for field in fields[-4:]]).reshape(2, 2)
             annotations[-1] = Annotation(where, name, eyes=eyes[eyes[:, 0].argsort()])
     return annotations
 

@@ -39,7 +39,8 @@ def read_landmark_csv(
         return [column for pair in _point_columns(path, header).values() for column in pair]
 
     annotations = []
-    for header, rows in read_tables(path, number_columns):
+    for table in read_tables(path, number_columns):
+        header = table.header
         names, taken = tuple(_point_columns(path, header)), set(number_columns(header))
         free = [title for column, title in enumerate(header) if title and column not in taken]
         extra = (title for title in free if _COORDINATE.fullmatch(title))
@@ -51,16 +52,20 @@ def read_landmark_csv(
                 f"{path}: subject_column is {subject_column!r}, which the header lacks"
             )
         image = _image_column(path, [title for title in free if title != subject])
-        for row in rows:
-            points, fault = row.numbers.reshape(-1, 2), row.fault
-            if not fault and (halves := np.flatnonzero(np.isnan(points).sum(axis=1) == 1)).size:
-                fault = f"point {halves[0]} has only one of x and y"
-            if not (name := row.text[image]) or fault:
-                problems.add(f"{row.where}: {fault or 'the row names no image'}", cost=1)
+        images = table.column(image)
+        people = table.column(subject) if subject else [""] * len(images)
+        shapes = table.numbers.reshape(-1, len(names), 2)
+        known = np.isfinite(shapes[..., 0]).astype(int) + np.isfinite(shapes[..., 1])
+        halves, faceless = (known == 1).sum(axis=1), known.sum(axis=1) == 0
+        for row, points in enumerate(hide_placeholders(shapes)):
+            where, name, fault = table.places[row], images[row], table.faults[row]
+            if not fault and halves[row]:
+                fault = f"point {np.argmax(known[row] == 1)} has only one of x and y"
+            if fault or not name:
+                problems.add(f"{where}: {fault or 'the row names no image'}", cost=1)
             if name:
-                shape = None if fault or np.isnan(points).all() else hide_placeholders(points)
-                person = row.text[subject] if subject else ""
-                annotations.append(Annotation(row.where, name, shape, subject=person, names=names))
+                shape = None if fault or faceless[row] else points
+                annotations.append(Annotation(where, name, shape, subject=people[row], names=names))
     return annotations
 
 

@@ -5,8 +5,9 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,17 +18,24 @@ from asmpipe.io.formats.tables import unguarded
 from asmpipe.io.formats.text import MAX_BYTES, MAX_COORDINATE, read_bytes, read_text
 
 HEADER_WITHIN_ROWS = 50
-EMPTY_NUMBERS = ("", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null")
+EMPTY_NUMBERS = ("", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null")
 
-_UNIT_OR_EMPTY = re.compile(r"\s*([(\[]\D*[)\]]|px|pixels?)?\s*", re.IGNORECASE)
+# A comment, or a row that holds nothing but units.
+_NO_DATA = re.compile(
+    r'#[^,;\t"]*+[,;\s]*|([\s,;|-]|""|"?([(\[][a-z.]*[)\]]|px|pixels?)"?)*+', re.I
+)
 
 
-@dataclass(frozen=True)
-class Row:
-    where: str
-    text: dict[str, str]  # the cells that are not numbers, by their column's name
+class Table(NamedTuple):
+    header: list[str]
+    places: list[str]  # of each row, for messages
+    cells: pd.DataFrame
     numbers: Array  # NaN for an empty cell
-    fault: str  # why the numbers cannot be used, if they cannot
+    faults: list[str]  # why a row's numbers cannot be used, or ""
+
+    def column(self, name: str) -> list[str]:
+        """The text in a column that is not among the `numbers`."""
+        return [unguarded(cell.strip()) for cell in self.cells[self.header.index(name)].tolist()]
 
 
 def column_name(text: str) -> str:
@@ -35,24 +43,18 @@ def column_name(text: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"[(\[](px|pixels?)[)\]]", "", text.lower())))
 
 
-def read_tables(
-    path: Path, number_columns: Callable[[list[str]], list[int]]
-) -> Iterator[tuple[list[str], list[Row]]]:
-    """The header and rows of each sheet. The header is the first row with `number_columns`."""
+def read_tables(path: Path, number_columns: Callable[[list[str]], list[int]]) -> Iterator[Table]:
+    """A table for each sheet that has a header, which is the first row with `number_columns`."""
     for place, text in _sheets(path):
-        lines = io.StringIO(text.replace("\0", "\ufffd"), newline="").readlines()
-        candidates = (
-            (line, separator, list(map(column_name, cells)))
-            for line, content in enumerate(lines[:HEADER_WITHIN_ROWS])
-            for separator in ",;\t| "
-            for cells in csv.reader([content], delimiter=separator, skipinitialspace=True)
-        )
+        lines = text.replace("\0", "\ufffd").replace("\r\n", "\n").split("\n")
+        lines = lines if len(lines) > 1 else lines[0].split("\r")  # as old Macs end them
         try:
-            for line, separator, header in candidates:
-                if columns := number_columns(header):
+            for first, separator in product(range(min(len(lines), HEADER_WITHIN_ROWS)), ",;\t| "):
+                (titles,) = csv.reader([lines[first]], delimiter=separator, skipinitialspace=True)
+                if columns := number_columns(header := list(map(column_name, titles))):
                     while not header[-1]:
                         header.pop()
-                    yield header, _rows(place, lines, line, separator, header, columns)
+                    yield _table(place, lines, first, separator, header, columns)
                     break
         except (csv.Error, pd.errors.ParserError) as error:
             raise InputError(f"{path}: not a table ({str(error).strip()})") from error
@@ -74,59 +76,59 @@ def _sheets(path: Path) -> list[tuple[str, str]]:
     ]
 
 
-def _rows(
+def _table(
     place: str, lines: list[str], first: int, separator: str, header: list[str], columns: list[int]
-) -> list[Row]:
-    # pandas forgets line numbers and pads a short row, which would pass for hidden points.
-    reader = csv.reader(lines[first:], delimiter=separator, skipinitialspace=True)
-    titles, start, width = next(reader), first + reader.line_num, len(header)
-    kept, records = [lines[first]], []
-    for cells in reader:
-        is_empty = all(map(_UNIT_OR_EMPTY.fullmatch, cells))
-        # Files that were joined repeat their header.
-        if not (is_empty or cells == titles or (cells[0].startswith("#") and not any(cells[2:]))):
-            kept += lines[start : first + reader.line_num]
-            records.append((f"{place} {start + 1}", cells))
-        start = first + reader.line_num
-    whole = [(where, cells) for where, cells in records if len(cells) >= width]
-    mark = _decimal_mark(whole, columns, separator)
-    table = pd.read_csv(
-        io.StringIO("".join(kept).replace("\r\n", "\n").replace("\r", "\n").replace("−", "-")),
+) -> Table:
+    # Files that were joined repeat their header.
+    kept = [n for n in range(first, len(lines)) if lines[n] != lines[first]]
+    kept = [n for n in kept if not _NO_DATA.fullmatch(lines[n])]
+    widths, width = [lines[n].count(separator) + 1 for n in kept], len(header)
+    every = range(min(max([width, *widths]) + 4, width + 1000))  # with room for surplus cells
+    # Beside semicolons a point may separate thousands, so those numbers are read as text first.
+    cells = pd.read_csv(
+        io.StringIO("\n".join([separator.join(map(str, every)), *(lines[n] for n in kept)])),
         sep=separator,
-        decimal=mark,
-        usecols=columns,
-        index_col=False,
-        na_values=EMPTY_NUMBERS,
+        lineterminator="\n",
+        dtype=dict.fromkeys(every if separator == ";" else set(every) - set(columns), object),
+        na_values=dict.fromkeys(columns, EMPTY_NUMBERS),
         keep_default_na=False,
         skipinitialspace=True,
         low_memory=False,
-    ).iloc[:, np.argsort(np.argsort(columns))]
-    filled = table.notna().to_numpy()
-    for name in table.select_dtypes(exclude="number"):
-        table[name] = pd.to_numeric(table[name].astype(str).str.replace(mark, "."), errors="coerce")
-    numbers = table.to_numpy(float)
-    unusable = filled & ~(np.abs(numbers) <= MAX_COORDINATE)
-    rows, others = [], sorted(set(range(width)) - set(columns))
-    for (where, cells), values, bad in zip(records, numbers, unusable.tolist(), strict=True):
-        fault = f"{cells[columns[bad.index(True)]][:40]!r} is not a coordinate" if any(bad) else ""
-        if len(cells) < width or "".join(cells[width:]).strip():
-            fault = f"the header has {width} cells, and this row {len(cells)}"
-        text = {header[c]: unguarded("".join(cells[c : c + 1]).strip()) for c in reversed(others)}
-        rows.append(Row(where, text, values, fault))
-    return rows
+    ).set_axis(every, axis=1)
+    if not isinstance(cells.index, pd.RangeIndex):
+        raise pd.errors.ParserError("a row is far longer than the header")
+    places = [f"{place} {n + 1}" for n in kept[: len(cells)]]
+    numbers, unusable = _numbers(cells[columns], places, ".," if separator == ";" else ",")
+    faults = [""] * len(cells)
+    for row, column in np.argwhere(unusable)[::-1]:
+        faults[row] = f"{str(cells.iat[row, columns[column]])[:40]!r} is not a coordinate"
+    misfit = cells.iloc[:, width:].map(str.strip).to_numpy(bool).any(axis=1)
+    if len(cells) == len(kept):  # no cell holds a line break, so each line is a row
+        misfit |= np.less(widths, width)
+    for row in np.flatnonzero(misfit):
+        faults[row] = f"the header has {width} cells, and this row has more or fewer"
+    return Table(header, places, cells, numbers, faults)
 
 
-def _decimal_mark(records: list[tuple[str, list[str]]], columns: list[int], separator: str) -> str:
-    """The commoner mark. It is refused if it only ever stands where a thousands separator would."""
-    texts = [" ".join([cells[column] for column in columns]) for _, cells in records]
-    text = " ".join(texts)
-    mark = max(".,", key=text.count)
-    grouped = re.compile(rf"(?<!\d)[1-9]\d?[{mark}]\d{{3}}(?!\d)")
-    if (mark == "," or separator == ";") and mark not in grouped.sub("", text):
-        for (where, _), numbers in zip(records, texts, strict=True):
-            if doubtful := grouped.search(numbers):
-                raise InputError(
-                    f"{where}: {doubtful[0]!r} may have a decimal mark or a thousands separator. "
-                    "Save the numbers with no thousands separator"
-                )
-    return mark
+def _numbers(cells: pd.DataFrame, places: list[str], marks: str) -> tuple[Array, Array]:
+    """The cells' values, and which cells are neither empty nor a coordinate.
+
+    One of `marks` is refused if it only ever stands where a thousands separator would.
+    """
+    filled, values = cells.notna().to_numpy(copy=True), np.full(cells.shape, np.nan)
+    parsed = np.array([kind.kind in "iuf" for kind in cells.dtypes])
+    values[:, parsed] = cells.loc[:, parsed]
+    rows, columns = np.nonzero(filled & ~parsed)
+    written = cells.loc[:, ~parsed].to_numpy(object)[filled[:, ~parsed]]
+    texts = pd.Series(written, index=rows, dtype=str).str.strip()
+    for mark in marks:
+        marked = texts[texts.str.contains(mark, regex=False)]
+        if len(marked) and marked.str.fullmatch(r"-?[1-9]\d?[.,]\d{3}([.,]\d*)?").all():
+            raise InputError(
+                f"{places[marked.index[0]]}: {marked.iloc[0]!r} may have a decimal mark or a "
+                "thousands separator. Save the numbers with no thousands separator"
+            )
+    plain = texts.str.replace(",", ".").str.replace("−", "-")
+    values[rows, columns] = pd.to_numeric(plain, errors="coerce")
+    filled[rows, columns] = texts != ""
+    return values, filled & ~(np.abs(values) <= MAX_COORDINATE)

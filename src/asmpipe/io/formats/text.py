@@ -61,6 +61,9 @@ def is_number(text: str) -> bool:
 
 
 def number(text: str, where: str) -> float:
-    if not (is_number(text) and abs(value := float(text)) <= MAX_COORDINATE):
-        raise InputError(f"{where}: {text[:40]!r} is not a coordinate")
-    return value
+    try:
+        if abs(value := float(text)) <= MAX_COORDINATE and "_" not in text:
+            return value
+    except ValueError:
+        pass
+    raise InputError(f"{where}: {text[:40]!r} is not a coordinate")
