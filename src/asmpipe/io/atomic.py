@@ -16,7 +16,8 @@ def atomic(path: Path) -> Iterator[Path]:
     path = link_target(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     # Shortened, because the file's own name may already be as long as a name can be.
-    scratch = path.with_name(f".{path.name[:40]}.{os.urandom(6).hex()}.part")
+    name = os.fsencode(path.name)[:230].decode(errors="ignore")
+    scratch = path.with_name(f".{name}.{os.urandom(6).hex()}.part")
     try:
         if old := path.stat() if os.path.lexists(path) else None:
             scratch.touch(0o600)
