@@ -59,7 +59,10 @@ class ImageIndex:
         return _only(self.by_end[parts] or next(filter(None, shorter), []), where)
 
     def _parts(self, path: Path) -> Parts:
-        return tuple(map(folded, Path(os.path.relpath(path, self.root)).parts))
+        """Relative to the root, where the path is under it."""
+        depth = len(self.root.parts)
+        inside = path.parts[:depth] == self.root.parts
+        return tuple(map(folded, path.parts[depth:] if inside else path.parts))
 
 
 def _only(images: list[Path], where: str) -> Path | None:

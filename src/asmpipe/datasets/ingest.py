@@ -33,7 +33,7 @@ RARE = 0.05  # the share of a user's faces that may be left out for faults
 class _Record:
     face: Face
     annotation: Annotation
-    thumbnail: Array
+    thumbnail: Array | None  # a published set needs none
 
 
 def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
@@ -107,7 +107,8 @@ def _read_images(
                     if sampled and one.points is not None and not kind.published:
                         check.add(annotations[row], grey, orientation)
                     checks.check_inside(face, extent, one.where)
-                    records.append(_Record(face, one, thumbnail(grey, face.known_points)))
+                    small = None if kind.published else thumbnail(grey, face.known_points)
+                    records.append(_Record(face, one, small))
     strays = check.judge(problems)
     return [record for record in records if record.annotation.where not in strays]
 

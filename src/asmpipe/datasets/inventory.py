@@ -88,7 +88,7 @@ def _chosen_annotations(kind: Kind, folder: Folder, choice: str) -> list[Path]:
         return chosen
     found = _examples(folder.annotations + folder.others) or "images only"
     raise InputError(
-        f"annotations: no annotation file in {folder.path} is {choice}. Found: {found}"
+        f"annotations: {folder.path / choice} matches no file that can be read. Found: {found}"
     )
 
 
