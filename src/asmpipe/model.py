@@ -6,10 +6,11 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from importlib import import_module
 from numbers import Integral, Real
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
@@ -22,23 +23,20 @@ from asmpipe.geometry.boxes import box_centre, checked_box
 from asmpipe.geometry.similarity import as_complex, as_points
 from asmpipe.io.hdf5 import read_arrays, write_arrays
 from asmpipe.io.images import Picture, as_grey
+from asmpipe.located import Anatomy, LocatedFace
 from asmpipe.methods.base import Fit, Method, Predictor, Weights, make_method, make_search
 from asmpipe.selection import select_faces
+from asmpipe.shapes.head import WEIGHT_NAME
 from asmpipe.shapes.pca import ShapeModel
 from asmpipe.shapes.schemes import Scheme
+
+if TYPE_CHECKING:
+    from asmpipe.tracking.tracker import Tracker
 
 FORMAT = "asmpipe-model"
 FORMAT_VERSION = 2
 BUNDLED_MODEL = Path(__file__).parent / "bundled" / "cascade.h5"
 UPRIGHT = 0.3  # radians: a face that is rolled further is set upright for a method that needs it
-
-
-@dataclass(frozen=True, eq=False)
-class LocatedFace:
-    points: Array  # (n, 2) floats: x and y, 0-based, in the upright image
-    box: Box  # that the fit started from
-    score: float | None  # from 0 to 1, or None for a method with no confidence
-    expected_errors: Array | None  # (n,) in pixels, likewise
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +74,12 @@ class Model:
     def _searches(self) -> tuple[Any]:
         return (make_search(self.method, self.search),)
 
+    @cached_property
+    def anatomy(self) -> Anatomy:
+        return Anatomy(
+            self.scheme, as_complex(self.shape_model.mean), self.weights.get(WEIGHT_NAME)
+        )
+
     @property
     def shape_model(self) -> ShapeModel:
         return ShapeModel.from_arrays(self.weights)
@@ -97,7 +101,7 @@ class Model:
         if start is not None:
             start = np.asarray(start, float)
             if start.shape != (self.scheme.size, 2) or not (
-                np.isfinite(start).all() and start.std()
+                0 < np.ptp(start[:, 0]) + np.ptp(start[:, 1]) < np.inf
             ):
                 raise InputError(f"a start shape must be {self.scheme.size} finite points")
         elif abs(roll) > UPRIGHT and not self.method.follows_roll:
@@ -140,13 +144,29 @@ class Model:
         if boxes is None:
             smallest = self.min_face if min_face is None else min_face
             steps = search(grey, self.choose_detector(detector), smallest)
-            fitted = self._select(grey, steps, max_faces, min_score)
+            fitted = self.select(grey, steps, max_faces, min_score)
         elif isinstance(boxes, Iterable):
             fitted = [(box, self.fit(grey, box)) for box in map(checked_box, boxes)]
             fitted = [pair for pair in fitted if (pair[1].score or 0) >= min_score][:max_faces]
         else:
             raise InputError(f"boxes is a list of (x, y, width, height), not {boxes!r}")
-        return [LocatedFace(fit.points, box, fit.score, fit.expected_errors) for box, fit in fitted]
+        return [self.face(box, fit) for box, fit in fitted]
+
+    def tracker(
+        self,
+        max_faces: int | None = None,
+        *,
+        smoothing: bool = True,
+        detector: str | None = None,
+        min_face: float | None = None,
+    ) -> "Tracker":
+        """A new tracker, for the frames of one video. The arguments are as for `locate`."""
+        # By name, or each job of the workflow would count the tracker among its sources.
+        tracker_class = import_module("asmpipe.tracking.tracker").Tracker
+        return tracker_class(self, max_faces, smoothing, detector, min_face)
+
+    def face(self, box: Box, fit: Fit, track: int | None = None) -> LocatedFace:
+        return LocatedFace(fit.points, box, fit.score, fit.expected_errors, self.anatomy, track)
 
     def check_limits(self, max_faces: int | None, min_score: float) -> None:
         if max_faces is not None and not (isinstance(max_faces, Integral) and max_faces >= 1):
@@ -163,15 +183,17 @@ class Model:
 
     def fit_detections(self, grey: Array, detections: Detections) -> list[tuple[Box, Fit]]:
         """The detections that are faces: by the fit's confidence, or else by the detector's."""
-        return self._select(grey, [detections])
+        return self.select(grey, [detections])
 
-    def _select(
+    def select(
         self,
         grey: Array,
         steps: Iterable[Detections],
         max_faces: int | None = None,
         min_score: float = 0.0,
     ) -> list[tuple[Box, Fit]]:
+        """`fit_detections`, for the steps of a search, of which it takes only those it needs."""
+
         def fit(box: Box, roll: float) -> Fit:
             return self.fit(grey, box, roll=roll)
 

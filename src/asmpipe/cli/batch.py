@@ -54,5 +54,20 @@ def in_order(
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def prefetched(items: Iterable[Item]) -> Iterator[Iterator[Item]]:
+    """The items, each made in another thread while the caller works on the one before."""
+    waiting = ((item,) for item in items)
+
+    def ahead(pool: ThreadPoolExecutor) -> Iterator[Item]:
+        coming = pool.submit(next, waiting, ())
+        while made := coming.result():
+            coming = pool.submit(next, waiting, ())
+            yield from made
+
+    with ThreadPoolExecutor(1) as pool:
+        yield ahead(pool)
+
+
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -4,7 +4,7 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -21,6 +21,14 @@ examples:
   asmpipe locate photos/ --model results/mine/models/cascade.h5 --boxes boxes.csv
 
 exit status: 0 if every image was done, 1 if some were not, 2 for a bad option or output"""
+
+TRACK_EXAMPLES = """\
+examples:
+  asmpipe track clip.mp4 --output tracks.csv
+  asmpipe track clip.mp4 --output tracks.csv --overlay drawn.mp4 --max-faces 1 --pose
+  asmpipe track frames/ --output tracks.csv       a folder's images, with f2 before f10
+
+exit status: 0 if every frame was read, 1 if the video is damaged, 2 for a bad option or input"""
 
 RUN_EXAMPLES = """\
 examples:
@@ -81,23 +89,21 @@ def _parser() -> argparse.ArgumentParser:
         choices=("csv", "json", "pts"),
         help="(default: by the output's extension)",
     )
-    add("--model", type=Path, help="a model file (default: the bundled 68-point model)")
     add("--boxes", type=Path, help="a CSV of image,x,y,width,height, in place of detection")
     add("--overlay", type=Path, metavar="DIR", help="also draw the landmarks on copies in DIR")
-    add("--detector", metavar="NAME", help="mct or viola-jones (default: the model's)")
-    add(
-        "--min-face",
-        type=_positive,
-        metavar="PX",
-        help="the smallest face to detect (default: the model's, or 1/16 of the shorter side)",
-    )
-    add("--max-faces", type=_positive, metavar="N", help="at most N an image, large ones first")
+    _add_face_options(add)
     add(
         "--min-score", type=float, default=0.0, metavar="S", help="leave out faces under S (0 to 1)"
     )
     add("--cores", type=_positive, metavar="N", help="images at a time (default: one a core)")
-    add("--overwrite", action="store_true", help="also replace files that asmpipe did not write")
     add("--resume", action="store_true", help="keep what the output holds, and do the rest")
+
+    add = command("track", "follow faces through a video", TRACK_EXAMPLES).add_argument
+    add("source", type=Path, metavar="VIDEO", help="a video file, or a folder of frames")
+    add("-o", "--output", type=Path, metavar="CSV", help="(default: the terminal)")
+    add("--overlay", type=Path, metavar="MP4", help="also draw the landmarks on a copy")
+    _add_face_options(add)
+    add("--no-smoothing", dest="smoothing", action="store_false", help="give each frame's own fit")
 
     add = command("info", "describe a model file").add_argument
     add("model", nargs="?", type=Path, help="(default: the bundled model)")
@@ -116,6 +122,21 @@ def _parser() -> argparse.ArgumentParser:
     add("-C", "--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE")
     add("--configfile", nargs="+", action="extend", default=[], type=Path, metavar="YAML")
     return parser
+
+
+def _add_face_options(add: Callable[..., object]) -> None:
+    add("--model", type=Path, help="a model file (default: the bundled 68-point model)")
+    add("--detector", metavar="NAME", help="cnn, mct or viola-jones (default: the model's)")
+    add(
+        "--min-face",
+        type=_positive,
+        metavar="PX",
+        help="the smallest face to detect (default: the model's, or else the detector's own)",
+    )
+    add("--max-faces", type=_positive, metavar="N", help="at most N at a time, large ones first")
+    add("--pose", action="store_true", help="add yaw, pitch, roll and how open each eye is")
+    add("--crops", type=Path, metavar="DIR", help="also write each face, aligned, at 112 px")
+    add("--overwrite", action="store_true", help="also replace files that asmpipe did not write")
 
 
 def _positive(text: str) -> int:

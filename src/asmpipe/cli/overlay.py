@@ -9,7 +9,7 @@ from PIL import Image
 
 from asmpipe.arrays import Array
 from asmpipe.errors import InputError
-from asmpipe.io.images import read_pixels, to_bytes
+from asmpipe.located import LocatedFace
 from asmpipe.shapes.procrustes import shape_size
 from asmpipe.shapes.schemes import Scheme
 
@@ -18,15 +18,18 @@ LONGEST_SIDE = 65_500
 SHIFT = 4  # OpenCV draws at sixteenths of a pixel
 
 
-def write_overlay(photo: Path, shapes: Sequence[Array], scheme: Scheme, output: Path) -> None:
-    pixels = read_pixels(photo)
+def write_overlay(pixels: Array, faces: Sequence[LocatedFace], output: Path) -> None:
     if max(pixels.shape) > LONGEST_SIDE:
         raise InputError(f"a JPEG's side cannot be over {LONGEST_SIDE:,} pixels")
-    pixels = pixels if pixels.dtype == np.uint8 else to_bytes(pixels)
+    Image.fromarray(drawn(pixels, faces)).save(output, "JPEG", quality=90, subsampling=0)
+
+
+def drawn(pixels: Array, faces: Sequence[LocatedFace]) -> Array:
+    """An RGB copy of uint8 pixels."""
     canvas = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels.copy()
-    for shape in shapes:
-        draw_shape(canvas, shape, scheme)
-    Image.fromarray(canvas).save(output, "JPEG", quality=90, subsampling=0)
+    for face in faces:
+        draw_shape(canvas, face.points, face.anatomy.scheme)
+    return canvas
 
 
 def draw_shape(canvas: Array, shape: Array, scheme: Scheme) -> None:

@@ -6,23 +6,61 @@ import os
 import shutil
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import TextIO
 
 import numpy as np
+from PIL import Image
 
+from asmpipe.arrays import Array
 from asmpipe.cli.outputs import Outputs
 from asmpipe.cli.photos import FURTHER_FACE, InputImage
 from asmpipe.errors import InputError
 from asmpipe.io.formats.predictions import prediction_header, prediction_row
 from asmpipe.io.formats.pts import format_pts
 from asmpipe.io.formats.tables import csv_line, unguarded
-from asmpipe.model import LocatedFace
+from asmpipe.located import LocatedFace, align
+from asmpipe.model import Model
+from asmpipe.shapes.eyelids import eye_outlines
 
 JSON_FIELDS = ("points", "box", "score", "expected_errors")
+POSE_COLUMNS = ("yaw", "pitch", "roll", "left_eye_open", "right_eye_open")
+
+
+class Columns:
+    """What is written of a face. Raises InputError if the model cannot give what was asked for."""
+
+    def __init__(self, model: Model, pose: bool, crops: Path | None) -> None:
+        scheme, mean, head = model.anatomy
+        if pose and head is None and not eye_outlines(scheme, mean):
+            raise InputError("--pose needs a model of faces, with eyes and a mirror map")
+        if crops and scheme.eyes is None:
+            raise InputError("--crops needs a model whose scheme has eyes")
+        if crops and crops.is_file():
+            raise InputError(f"--crops needs a folder, and {crops} is a file")
+        self._pose = pose
+        self.header = [*prediction_header(scheme.size), *POSE_COLUMNS * pose]
+        self.json_fields = (*JSON_FIELDS, *("pose", "eye_openness") * pose)
+
+    def rows(self, faces: Sequence[LocatedFace]) -> list[list[object]]:
+        """The CSV rows of one image, without its name. With no face, there is one empty row."""
+        return list(map(self._cells, faces)) or [[None] * (len(self.header) - 1)]
+
+    def _cells(self, face: LocatedFace) -> list[object]:
+        cells = prediction_row("", face.box, face.score, face.points)[1:]
+        if self._pose:
+            values = [*(face.pose or [np.nan] * 3), *(face.eye_openness or [np.nan] * 2)]
+            cells += [round(value, 2) for value in values]
+        return cells
+
+
+def write_crops(pixels: Array, faces: Mapping[Path, LocatedFace], outputs: Outputs) -> None:
+    for path, face in faces.items():
+        with outputs.replacing(path) as scratch:
+            Image.fromarray(align(pixels, face)).save(scratch, "PNG", compress_level=1)
 
 
 class Writer(ExitStack, ABC):
@@ -52,10 +90,10 @@ def choose_format(output: Path | None, form: str | None) -> str:
     return form
 
 
-def make_writer(output: Path | None, form: str, size: int, outputs: Outputs) -> Writer:
+def make_writer(output: Path | None, form: str, columns: Columns, outputs: Outputs) -> Writer:
     if output and form == "pts":
         return PtsWriter(output, outputs)
-    return JsonWriter(output, outputs) if form == "json" else CsvWriter(output, outputs, size)
+    return (JsonWriter if form == "json" else CsvWriter)(output, outputs, columns)
 
 
 class StreamWriter(Writer):
@@ -63,9 +101,9 @@ class StreamWriter(Writer):
 
     head = separator = tail = ""
 
-    def __init__(self, output: Path | None, outputs: Outputs) -> None:
+    def __init__(self, output: Path | None, outputs: Outputs, columns: Columns) -> None:
         super().__init__()
-        self._output, self._outputs = output, outputs
+        self._output, self._outputs, self._columns = output, outputs, columns
         self._file = output if output and (output.is_file() or not output.exists()) else None
         self.writes_files = self._file is not None
         self._stream: TextIO | None = None
@@ -114,14 +152,12 @@ class StreamWriter(Writer):
 
 
 class CsvWriter(StreamWriter):
-    def __init__(self, output: Path | None, outputs: Outputs, size: int) -> None:
-        super().__init__(output, outputs)
-        self.head = csv_line(prediction_header(size))
-        self._no_face = (np.full(4, np.nan), None, np.full((size, 2), np.nan))
+    def __init__(self, output: Path | None, outputs: Outputs, columns: Columns) -> None:
+        super().__init__(output, outputs, columns)
+        self.head = csv_line(columns.header)
 
     def entry(self, name: str, faces: Sequence[LocatedFace]) -> str:
-        rows = [prediction_row(name, face.box, face.score, face.points) for face in faces]
-        return "".join(map(csv_line, rows or [prediction_row(name, *self._no_face)]))
+        return "".join(csv_line([name, *row]) for row in self._columns.rows(faces))
 
     def missing(self, images: Sequence[InputImage], earlier: TextIO) -> list[InputImage]:
         next(earlier)
@@ -136,7 +172,8 @@ class JsonWriter(StreamWriter):
     head, separator, tail = "[\n", ",\n", "\n]\n"
 
     def entry(self, name: str, faces: Sequence[LocatedFace]) -> str:
-        described = [{key: _rounded(getattr(face, key)) for key in JSON_FIELDS} for face in faces]
+        keys = self._columns.json_fields
+        described = [{key: _rounded(getattr(face, key)) for key in keys} for face in faces]
         return json.dumps({"image": name, "faces": described})
 
     def missing(self, images: Sequence[InputImage], earlier: TextIO) -> list[InputImage]:

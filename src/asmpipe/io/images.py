@@ -3,7 +3,7 @@
 import os
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -29,14 +29,26 @@ register_heif_opener()
 
 def as_grey(image: Picture) -> Array:
     """A file, a PIL image, or a grey, RGB or RGBA array, as upright (h, w) uint8."""
+    return (
+        read_grey(Path(image)) if isinstance(image, str | os.PathLike) else _given(image, to_grey)
+    )
+
+
+def as_pixels(image: Picture) -> Array:
+    """`as_grey`, but (h, w, 3) RGB if the image has colour."""
     if isinstance(image, str | os.PathLike):
-        return read_grey(Path(image))
+        return _to_pixels(read_pixels(Path(image)))
+    pixels = _given(image, _to_pixels)
+    return pixels if pixels.ndim == 2 else np.ascontiguousarray(pixels[..., :3])
+
+
+def _given(image: Array | Image.Image, convert: Callable[[Array], Array]) -> Array:
     if isinstance(image, Image.Image):
         with _blamed_on(getattr(image, "filename", None) or "PIL image"):
             _check_size(*image.size)
-            return to_grey(_upright(image if _deep_colour_file(image) else image.copy()))
+            return convert(_upright(image if _deep_colour_file(image) else image.copy()))
     with _blamed_on(type(image).__name__):
-        return to_grey(np.asarray(image))
+        return convert(np.asarray(image))
 
 
 def read_pixels(path: Path) -> Array:
@@ -56,6 +68,11 @@ def read_grey(path: Path) -> Array:
 
 def to_grey(pixels: Array) -> Array:
     """(h, w) grey, or (h, w, c) grey, grey and alpha, RGB or RGBA, as (h, w) uint8."""
+    pixels = _to_pixels(pixels)
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def _to_pixels(pixels: Array) -> Array:
     if pixels.ndim == 3 and pixels.shape[2] in (1, 2):
         pixels = pixels[..., 0]
     if pixels.size == 0 or not (pixels.ndim == 2 or pixels.shape[2:] in ((3,), (4,))):
@@ -66,8 +83,7 @@ def to_grey(pixels: Array) -> Array:
     _check_size(*pixels.shape[:2])
     if pixels.dtype != np.uint8:
         pixels = to_bytes(pixels if pixels.ndim == 2 else pixels[..., :3])
-    pixels = np.ascontiguousarray(pixels)
-    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    return np.ascontiguousarray(pixels)
 
 
 def to_bytes(pixels: Array) -> Array:

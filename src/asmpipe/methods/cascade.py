@@ -66,12 +66,7 @@ class Cascade(Method):
         return None
 
     def train(self, views: Sequence[View], shapes: Array, scheme: Scheme, seed: int) -> Weights:
-        shape_model = ShapeModel.learn(shapes, SHAPE_VARIANCE)
-        boxes = [view.box for view in views]
-        placement = Placement.learn(shape_model.mean, complete(shapes), boxes, scheme)
-        return self.train_from(
-            shape_model.arrays() | placement.arrays(), views, shapes, scheme, seed
-        )
+        return self.train_from(first_weights(views, shapes, scheme), views, shapes, scheme, seed)
 
     def train_from(
         self, start: Weights, views: Sequence[View], shapes: Array, scheme: Scheme, seed: int
@@ -133,6 +128,13 @@ class Cascade(Method):
         hardship = Hardship(settings.occluders, settings.shadows, POOR_CAMERA, AT_BORDER)
         models = Placement.from_arrays(weights), ShapeModel.from_arrays(weights)
         return Samples(views, shapes, scheme, *models, hardship, settings.turned, random)
+
+
+def first_weights(views: Sequence[View], shapes: Array, scheme: Scheme) -> dict[str, Array]:
+    """What a cascade knows before it has any stage: the shapes, and how they lie in their boxes."""
+    shape_model, boxes = ShapeModel.learn(shapes, SHAPE_VARIANCE), [view.box for view in views]
+    placement = Placement.learn(shape_model.mean, complete(shapes), boxes, scheme)
+    return shape_model.arrays() | placement.arrays()
 
 
 METHOD = Cascade

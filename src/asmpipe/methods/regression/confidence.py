@@ -52,7 +52,7 @@ def evidence(outputs: Array, *doubts: Array) -> Array:
     rows[0] = outputs
     for row, doubt in zip(rows[2:], doubts, strict=True):
         row[:2], row[2:] = doubt.sum() / len(doubt), doubt
-    rows[2:] = np.log(rows[2:] / USUAL_DOUBT + 0.2)
+        np.log(row / USUAL_DOUBT + 0.2, out=row)
     return rows
 
 

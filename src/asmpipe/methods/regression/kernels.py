@@ -244,8 +244,10 @@ def advance(
 
 
 @kernel
-def run(stages: Any, octaves: PackedOctaves, start: Array, mean: Array) -> tuple[Any, ...]:
+def run(
+    stages: Any, first: int, octaves: PackedOctaves, start: Array, mean: Array
+) -> tuple[Any, ...]:
     """The fitted shape, its pose and the judge's outputs. One call, so threads seldom wait."""
     judge = len(stages.spans) - 1
-    shape = advance(stages, np.int64(0), judge, octaves, start, mean)  # type: ignore[arg-type]
+    shape = advance(stages, first, judge, octaves, start, mean)
     return shape, pose(shape, mean), respond(stages, judge, octaves, shape, mean)

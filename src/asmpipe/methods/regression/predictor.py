@@ -19,6 +19,9 @@ from asmpipe.methods.regression.stack import stack, stages_of
 from asmpipe.methods.regression.starter import rough_shape, starter_of
 
 DOUBTFUL = (0.05, 0.9)  # scores that earn a restart: lower is no face, and higher is good enough
+# A fit from a start shape runs only so many last stages, unless its score is then doubtful or
+# they moved the points by more than this, in spans.
+FINE_STAGES, SETTLED = 2, 0.025
 RESTARTS = (1, cmath.rect(1, 0.4), cmath.rect(1, -0.4), 0.8)  # turns of the best pose so far
 
 
@@ -26,7 +29,8 @@ class Attempt(NamedTuple):
     score: float
     evidence: Array
     verdict: Array
-    start: Array  # of the stages
+    first_stage: int
+    start: Array  # of that stage
     shape: Array
     turn: complex
     shift: complex
@@ -50,7 +54,7 @@ class CascadePredictor:
             start = (as_complex(view.start) - centre) * (SPAN / span) + MIDDLE
         step = span / SPAN
         octaves = make_octaves(cut(view.grey(), centre, step, SIDE))
-        first = self.attempt(octaves, start, rough=view.start is None)
+        first = self.attempt(octaves, start) if view.start is None else self._resume(octaves, start)
 
         def in_image(shape: Array) -> Array:
             return (shape * step + (centre - MIDDLE * step)).view(np.float64).reshape(-1, 2)
@@ -59,23 +63,32 @@ class CascadePredictor:
             best, attempts = self._restart(octaves, first, restarts)
             unit = abs(best.turn) * self.placement.unit * step
             errors = np.exp(best.verdict[2:]) * (TYPICAL_ERROR * unit)
-            shapes = list(map(in_image, self._trace(octaves, best.start))) if trace else ()
-            return Fit(in_image(best.shape), attempts * self._judge, best.score, errors, shapes)
+            shapes = list(map(in_image, self._trace(octaves, best))) if trace else ()
+            stages = attempts * self._judge - first.first_stage
+            return Fit(in_image(best.shape), stages, best.score, errors, shapes)
 
         return [finish(search.restarts) for search in searches]
 
-    def attempt(self, octaves: PackedOctaves, start: Array, rough: bool = True) -> Attempt:
-        """One run through the stages, judged. If `start` is `rough`, a start network goes first."""
-        mean, doubts = self.placement.mean, []
-        if self._starter and rough:
+    def attempt(
+        self, octaves: PackedOctaves, start: Array, first_stage: int | None = None
+    ) -> Attempt:
+        """One judged run: from `first_stage` on, or else from the very beginning."""
+        mean, scatter = self.placement.mean, None
+        if self._starter and first_stage is None:
             start, scatter = rough_shape(self._starter, octaves, start, mean)
-        shape, (turn, shift), outputs = run(self._stages, octaves, start, mean)
-        if self._starter and rough:
-            doubts = [scatter, np.abs(shape - start) / abs(turn)]
+        shape, (turn, shift), outputs = run(self._stages, first_stage or 0, octaves, start, mean)
+        doubts = [] if scatter is None else [scatter, np.abs(shape - start) / abs(turn)]
         weighed = evidence(outputs[: 2 + len(mean)], *doubts)
         rows = min(len(weighed), len(self._calibration))
         verdict = (weighed[:rows] * self._calibration[:rows]).sum(axis=0)
-        return Attempt(score(verdict), weighed, verdict, start, shape, turn, shift)
+        return Attempt(
+            score(verdict), weighed, verdict, first_stage or 0, start, shape, turn, shift
+        )
+
+    def _resume(self, octaves: PackedOctaves, start: Array) -> Attempt:
+        fine = self.attempt(octaves, start, max(self._judge - FINE_STAGES, 0))
+        settled = np.abs(fine.shape - start).sum() < SETTLED * SPAN * len(start)
+        return fine if settled and fine.score >= DOUBTFUL[1] else self.attempt(octaves, start)
 
     def _restart(self, octaves: PackedOctaves, best: Attempt, restarts: int) -> tuple[Attempt, int]:
         """The best attempt once it is beyond doubt or the restarts are used up, and how many."""
@@ -86,8 +99,8 @@ class CascadePredictor:
             attempts += 1
         return best, attempts
 
-    def _trace(self, octaves: PackedOctaves, start: Array) -> list[Array]:
-        shapes = [start]
-        for s in range(self._judge):
+    def _trace(self, octaves: PackedOctaves, attempt: Attempt) -> list[Array]:
+        shapes = [attempt.start]
+        for s in range(attempt.first_stage, self._judge):
             shapes.append(advance(self._stages, s, s + 1, octaves, shapes[-1], self.placement.mean))
         return shapes

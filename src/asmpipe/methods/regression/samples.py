@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.augment.blinking import shut_eyes
 from asmpipe.augment.clutter import Surroundings, texture
 from asmpipe.augment.hardship import Hardship
 from asmpipe.augment.turning import Turning
@@ -16,6 +17,7 @@ from asmpipe.geometry.resample import cut, middle
 from asmpipe.geometry.similarity import as_complex, as_points, pose, poses_of
 from asmpipe.methods.regression.crop import SIDE, SPAN
 from asmpipe.methods.regression.placement import Placement
+from asmpipe.shapes.eyelids import eye_outlines
 from asmpipe.shapes.pca import ShapeModel, complete
 from asmpipe.shapes.schemes import Scheme
 
@@ -25,6 +27,7 @@ MOST_PHOTOS = 1500  # kept whole, for their clutter
 BEND = 0.4  # of the shape modes' own deviations. Sets of more than FEW faces need less
 FEW = 120
 MOST_REPEATS = 4.0  # how much more often an unusual shape is drawn than a usual one
+SHUT, MOST_SHUT = 0.08, 1000  # the share of crops with an eye warped shut, and of how many faces
 PROPOSALS = {"face": 0.3, "astray": 0.16, "inverted": 0.07, "clutter": 0.39, "texture": 0.08}
 
 
@@ -87,6 +90,10 @@ class Samples:
             # A head that is turned already makes the most lifelike one.
             lifelike = shares * (0.4 + np.abs(turning.turns).clip(0, 1.5))
             shares = np.append(shares * (1 - turned), lifelike * (turned / lifelike.sum()))
+        if outlines := eye_outlines(scheme, placement.mean):
+            rows = random.permutation(len(images))[:MOST_SHUT].tolist()
+            sources += [source(r, *shut_eyes(images[r], whole[r], outlines, random)) for r in rows]
+            shares = np.append(shares * (1 - SHUT), np.full(len(rows), SHUT / len(rows)))
         self._sources, self._cumulative = sources, np.cumsum(shares)[:-1]
 
     def face(self, spread: float = 1.0, upright: bool = False) -> tuple[Array, Array]:
