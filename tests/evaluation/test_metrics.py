@@ -12,7 +12,6 @@ def test_the_histogram_has_whole_pixel_bins_and_one_for_failures():
     expected = np.zeros(15)
     expected[[0, 1, 2, 13, 14]] = 2, 1, 1, 1, 3
     assert metrics.error_histogram(errors) == pytest.approx(expected / 8)
-    assert metrics.failed_points(errors) == 3 / 8
 
 
 def test_jesorskys_measure_takes_the_worse_eye_whichever_way_the_eyes_are_listed():

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.kinds import KINDS
 from asmpipe.evaluation.fits import Fits
-from asmpipe.evaluation.grid import Cell
 from asmpipe.evaluation.results import MethodResult, Run
 from asmpipe.shapes.pca import ShapeModel
 from asmpipe.shapes.schemes import Contour, Scheme
@@ -82,11 +82,13 @@ def make_grid(method):
     ]
     if method == "cascade":
         searches = [{"starts": 1}, {"starts": 3}]
-    return [
-        Cell(search, 10.0 + rank, 30.0 + rank, 99.0, 4.0, failed, 9, [1 / 15] * 15)
-        for rank, search in enumerate(searches)
-        for failed in [0.02 if rank == 2 else 0.05]
-    ]
+    ranks = np.arange(len(searches))
+    return pd.DataFrame({"search": searches, "histogram": [[1 / 15] * 15] * len(ranks)}).assign(
+        median_mse=10.0 + ranks,
+        mean_mse=30.0 + ranks,
+        variance_mse=99.0,
+        failed_points=np.where(ranks == 2, 0.02, 0.05),
+    )
 
 
 def make_result(name, base, fits):
@@ -97,7 +99,7 @@ def make_result(name, base, fits):
     return MethodResult(
         fits,
         base=base,
-        settings={"canny": name == base, "window": 15, **grid[0].search},
+        settings={"canny": name == base, "window": 15, **grid["search"][0]},
         grid=grid,
         trained_with_shadows=base == "cascade",
         shape_model=ShapeModel.learn(shapes, 0.9),

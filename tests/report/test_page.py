@@ -206,7 +206,9 @@ def test_a_set_of_eyes_that_only_scores_a_model(tmp_path):
     dataset = make_dataset(tmp_path)
     dataset = replace(dataset, faces=tuple(f for f in dataset.faces if f.split == "test"))
     run = make_run(dataset, {"cascade": (3, 3)}, kind="bioid", start="detected")
-    run = replace(run, baseline={}, methods={"cascade": replace(run.methods["cascade"], grid=[])})
+    run = replace(
+        run, baseline={}, methods={"cascade": replace(run.methods["cascade"], grid=pd.DataFrame())}
+    )
     page = written(with_faces(run, lambda f: replace(f, points=np.nan * f.points)), tmp_path)
     assert "its eye error is" in page.text
     row = summary_row(tmp_path, "cascade", "test", "detected")

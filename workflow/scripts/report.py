@@ -4,11 +4,12 @@ import json
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from asmpipe.datasets.faces import Dataset
 from asmpipe.datasets.kinds import KINDS
 from asmpipe.datasets.splits import Split
 from asmpipe.evaluation.fits import read_fits
-from asmpipe.evaluation.grid import Cell
 from asmpipe.evaluation.results import Run
 from asmpipe.io.atomic import write_text
 from asmpipe.model import load_model
@@ -32,7 +33,7 @@ def main(
         name: method_result(
             load_model(model),
             read_fits(path for path in fits if path.parent.name == name),
-            [Cell(**cell) for cell in grids.get(name, [])],
+            pd.DataFrame(grids.get(name)),
             run["departures"][name],
         )
         for name, model in zip(run["methods"], models, strict=True)

@@ -35,14 +35,12 @@ def main(
 ) -> None:
     dataset = Dataset.load(boxed)
     headers, shards = zip(*map(read_arrays, fits), strict=True)
-    grid = joined(shards)
-    true = dataset.shapes(grid["rows"])
-    ranked = rank_cells(headers[0]["searches"], grid["points"], grid["iterations"], true)
-    write_text(cells, json.dumps(list(map(vars, ranked))))
+    ranked = rank_cells(headers[0]["searches"], joined(shards), dataset)
+    write_text(cells, json.dumps(ranked.to_dict("records")))
     data = "generated" if training["generated"] else "real"
     write_text(table, csv_text(grid_table(ranked).assign(data=data, start=training["start"])))
 
-    (header, weights), search = read_arrays(trained), ranked[0].search
+    (header, weights), search = read_arrays(trained), ranked["search"][0]
     method, seed = make_method(header["base"], header["settings"]), training["seed"]
     boxes = Framing.load(calibration)
     training |= {f"{each}_faces": len(dataset.rows(each)) for each in ("train", "evaluation")}

@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -14,32 +15,21 @@ PASSED_ON = {signal.SIGTERM: signal.SIGINT, signal.SIGINT: signal.SIGTERM}
 
 def supervise(command: Sequence[str], job_script: str) -> int:
     """The command's exit status, or 128 plus the signal that stopped it."""
-    received: list[signal.Signals] = []
+    received: list[int] = []
     # A child does not inherit handlers, so it also heeds a SIGINT that this process was to ignore.
-    previous = {
-        s: signal.signal(s, lambda n, _: received.append(signal.Signals(n))) for s in PASSED_ON
-    }
-    try:
-        with subprocess.Popen(command) as snakemake:
-            while not received and not _has_ended(snakemake):
-                pass
-            if not received:
-                return snakemake.returncode
-            snakemake.send_signal(PASSED_ON[received[0]])
-            # Snakemake waits for its local jobs, and may have been about to start one.
-            while snakemake.poll() is None:
-                _end_jobs(snakemake.pid, job_script)
-                _has_ended(snakemake)
-            return 128 + received[0]
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-
-def _has_ended(process: subprocess.Popen[bytes]) -> bool:
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(0.2)
-    return process.returncode is not None
+    previous = {s: signal.signal(s, lambda number, _: received.append(number)) for s in PASSED_ON}
+    snakemake = subprocess.Popen(command)
+    while snakemake.poll() is None and not received:
+        time.sleep(0.02)
+    if received:
+        snakemake.send_signal(PASSED_ON[signal.Signals(received[0])])
+    # Snakemake waits for its local jobs, and may have been about to start another.
+    while snakemake.poll() is None:
+        _end_jobs(snakemake.pid, job_script)
+        time.sleep(0.1)
+    for number, handler in previous.items():
+        signal.signal(number, handler)
+    return 128 + received[0] if received else snakemake.returncode
 
 
 def _end_jobs(parent: int, job_script: str) -> None:

@@ -1,54 +1,39 @@
 """The choice of search settings on the evaluation set (Marcel 4.4)."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from asmpipe.arrays import Array
-from asmpipe.evaluation import metrics
+from asmpipe.datasets.faces import Dataset
+from asmpipe.evaluation.fits import Fits
+from asmpipe.evaluation.measures import Measures
+from asmpipe.evaluation.metrics import error_histogram
 
-
-@dataclass(frozen=True)
-class Cell:
-    """One point of a method's grid, measured on the evaluation set."""
-
-    search: Mapping[str, Any]  # such as {"L": 2, "n_s": 3, "it_max": 20, "q": 0.95}
-    median_mse: float  # over all faces
-    mean_mse: float  # over the faces that have a box
-    variance_mse: float
-    mean_error: float  # E_ave in pixels
-    failed_points: float  # the share past 14 px
-    iterations: float
-    histogram: Sequence[float]  # from `metrics.error_histogram`
+MEASURES = "median_mse", "mean_mse", "variance_mse", "mean_error_px", "failed_points", "iterations"
 
 
 def rank_cells(
-    searches: Sequence[Mapping[str, Any]], found: Array, iterations: Array, true: Array
-) -> list[Cell]:
-    """The lowest median MSE first, from (N, cells, n, 2) points and (N, cells) iterations."""
-    cells = []
-    for search, points, counts in zip(searches, found.swapaxes(0, 1), iterations.T, strict=True):
-        squared, errors = metrics.mse(points, true), metrics.point_errors(points, true)
-        fitted = np.isfinite(squared)
+    searches: Sequence[Mapping[str, Any]], fitted: Mapping[str, Array], dataset: Dataset
+) -> pd.DataFrame:
+    """A row a cell, the lowest median MSE first: its `search`, `MEASURES` and `histogram`.
+
+    `fitted` holds the faces' `rows`, (N, cells, n, 2) `points` and (N, cells) `iterations`.
+    """
+    blank, cells = Fits.missed(fitted["rows"].tolist(), dataset.scheme.size), []
+    for cell, search in enumerate(searches):
+        fits = replace(blank, **{key: fitted[key][:, cell] for key in ("points", "iterations")})
+        measures = Measures(fits, dataset)
         cells.append(
-            Cell(
-                search=search,
-                median_mse=float(np.median(squared)),
-                mean_mse=float(squared[fitted].mean()),
-                variance_mse=float(squared[fitted].var()),
-                mean_error=float(metrics.mean_error(points, true)[fitted].mean()),
-                failed_points=metrics.failed_points(errors),
-                iterations=float(counts[fitted].mean()),
-                histogram=metrics.error_histogram(errors).tolist(),
-            )
+            {"search": search, "histogram": error_histogram(measures.point_errors).tolist()}
+            | {name: measures[name].value for name in MEASURES}
         )
-    return sorted(cells, key=lambda cell: (cell.median_mse, cell.mean_mse))
+    return pd.DataFrame(cells).sort_values(["median_mse", "mean_mse"], ignore_index=True)
 
 
-def grid_table(cells: Sequence[Cell]) -> pd.DataFrame:
-    """A row a cell: its settings, and then its measures."""
-    settings = pd.DataFrame([cell.search for cell in cells], dtype=object)
-    return pd.concat([settings, pd.DataFrame(cells).drop(columns=["search", "histogram"])], axis=1)
+def grid_table(cells: pd.DataFrame) -> pd.DataFrame:
+    """With a column for each setting, and then the measures."""
+    measures = cells[list(MEASURES)].rename(columns={"mean_error_px": "mean_error"})
+    return pd.concat([pd.DataFrame(list(cells["search"]), dtype=object), measures], axis=1)

@@ -1,6 +1,6 @@
 """Every measure of one method's fits of one split, by name."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from asmpipe.arrays import Array
 from asmpipe.datasets.faces import Dataset
 from asmpipe.evaluation import metrics
 from asmpipe.evaluation.fits import Fits, FitSets
-from asmpipe.evaluation.statistics import Bootstrap, Estimate, Sample
+from asmpipe.evaluation.statistics import Estimate, Sample
 
 MISSED_PERCENT = 100.0
 
@@ -24,10 +24,11 @@ class Measures:
     Means are over the faces that were found. Rates and medians count a missed face as a failure.
     """
 
-    def __init__(self, fits: Fits, dataset: Dataset, lengths: Array, sample: Sample) -> None:
-        """`lengths` has the reference length of each of the dataset's faces."""
-        self.fits, self.scheme, self.sample = fits, dataset.scheme, sample
-        self.true, self.lengths = dataset.shapes(fits.rows), lengths[fits.rows]
+    def __init__(self, fits: Fits, dataset: Dataset, sample: Sample | None = None) -> None:
+        """Without a bootstrap's `sample` of these faces, the estimates have no intervals."""
+        self.fits, self.scheme, self.true = fits, dataset.scheme, dataset.shapes(fits.rows)
+        self.sample = sample or Sample(np.ones((1, 1)), np.zeros(len(fits.rows), int))
+        self.lengths = _reference_lengths(dataset)[fits.rows]
         self.eyes = np.array([dataset.faces[row].eyes for row in fits.rows])
         if self.scheme.eyes is None:
             self.eyes = np.full_like(self.eyes, np.nan)
@@ -82,6 +83,10 @@ class Measures:
             self._estimates[name] = self._estimate(name)
         return self._estimates[name]
 
+    def value(self, name: str) -> Estimate | int:
+        """A measure, or the count `faces` or `missed`."""
+        return getattr(self, name) if name in ("faces", "missed") else self[name]
+
     def _estimate(self, name: str) -> Estimate:
         match name:
             case "median_mse" | "median_jesorsky":
@@ -104,19 +109,20 @@ class Measures:
 
 def headline_errors(dataset: Dataset, sets: FitSets) -> list[dict[str, Any]]:
     """What a model file records of each set, leaving out what the annotations do not allow."""
-    lengths = metrics.reference_lengths(dataset.shapes(range(len(dataset.faces))), dataset.scheme)
-    records = []
-    for (start, split), fits in sets.items():
-        faces = [dataset.faces[row] for row in fits.rows]
-        subjects = [face.subject for face in faces]
-        measures = Measures(fits, dataset, lengths, Bootstrap(subjects, 0, 0).sample(subjects))
-        names = "mean_error_px", "relative_error", "jesorsky_success"
-        records.append(
-            {"start": start, "split": split, "faces": measures.faces, "missed": measures.missed}
-            | {"simulated": faces[0].shadow_seed is not None}
-            | {name: measures[name].value for name in names if np.isfinite(measures[name].value)}
-        )
-    return records
+    names = "mean_error_px", "relative_error", "jesorsky_success"
+    measured = {pair: Measures(fits, dataset) for pair, fits in sets.items()}
+    return [
+        {"start": start, "split": split, "faces": each.faces, "missed": each.missed}
+        | {"simulated": dataset.faces[each.fits.rows[0]].shadow_seed is not None}
+        | {name: each[name].value for name in names if np.isfinite(each[name].value)}
+        for (start, split), each in measured.items()
+    ]
+
+
+@lru_cache(maxsize=1)
+def _reference_lengths(dataset: Dataset) -> Array:
+    """Of the whole dataset, so that a hidden eye is estimated alike in every split."""
+    return metrics.reference_lengths(dataset.shapes(range(len(dataset.faces))), dataset.scheme)
 
 
 def _where_known(errors: Array, outcomes: Array) -> Array:

@@ -73,11 +73,6 @@ def reference_lengths(shapes: Array, scheme: Scheme) -> Array:
     return np.where(known, distances, sizes * np.median(distances[known] / sizes[known]))
 
 
-def failed_points(errors: Array) -> float:
-    """The share of annotated points further than 14 px from their target."""
-    return float(np.mean(errors[~np.isnan(errors)] > FAILED_POINT_PX))
-
-
 def error_histogram(errors: Array) -> Array:
     """The shares of annotated points in (0, 1], (1, 2] … (13, 14] px, and then beyond."""
     bins = np.ceil(errors[~np.isnan(errors)]).clip(1, FAILED_POINT_PX + 1).astype(int) - 1

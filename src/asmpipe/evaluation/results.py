@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import pandas as pd
+
 from asmpipe.arrays import Array, Box
 from asmpipe.datasets.faces import Dataset
 from asmpipe.datasets.kinds.base import Kind
 from asmpipe.evaluation.fits import FitSets
-from asmpipe.evaluation.grid import Cell
 from asmpipe.shapes.pca import ShapeModel
 
 
@@ -20,7 +21,7 @@ class MethodResult:
     base: str | None = None  # the method of ours whose code ran
     settings: Mapping[str, Any] = field(default_factory=dict)  # trained with, and chosen
     departures: Mapping[str, Any] = field(default_factory=dict)  # from the settings of its paper
-    grid: Sequence[Cell] = ()  # best first
+    grid: pd.DataFrame = field(default_factory=pd.DataFrame)  # from `rank_cells`
     trained_with_shadows: bool | None = None
     shape_model: ShapeModel | None = None
     trace: Callable[[Array, Box], Sequence[Array]] | None = None  # a fit's shapes, step by step

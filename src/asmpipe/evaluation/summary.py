@@ -3,7 +3,6 @@
 import numpy as np
 
 from asmpipe.evaluation.measures import Measures
-from asmpipe.evaluation.metrics import reference_lengths
 from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.statistics import Bootstrap, Sample
 
@@ -14,17 +13,17 @@ class Summary:
     """`measures[method, start, split]`, with `START_SHAPE` as one more method."""
 
     def __init__(self, run: Run) -> None:
-        self.run, dataset = run, run.dataset
-        lengths = reference_lengths(dataset.shapes(range(len(dataset.faces))), dataset.scheme)
+        self.run = run
         # Test and darkened faces share their resamples, which pairs a subject's lit and dark fits.
         self._bootstraps = dict.fromkeys(("test", "darkened"), self._bootstrap("test", "darkened"))
         self._bootstraps["evaluation"] = self._bootstrap("evaluation")
         sets = {name: result.fits for name, result in run.methods.items()}
         self.measures = {
-            (method, start, split): Measures(fits, dataset, lengths, self.sample(split))
+            (method, start, split): Measures(fits, run.dataset, self.sample(split))
             for method, each in (sets | {START_SHAPE: run.baseline}).items()
             for (start, split), fits in each.items()
         }
+        self.tested_splits = [split for split in ("test", "darkened") if self.on(split)]
         self.best = self._choose()
 
     def _bootstrap(self, *splits: str) -> Bootstrap:

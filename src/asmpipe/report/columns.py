@@ -3,16 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.labels import Quantity, origin, quantities, split_name
-from asmpipe.report.tables import Column, Table, Value, text_column
-
-
-def measure_value(measures: Measures | None, name: str) -> Value:
-    if measures is None:
-        return None
-    return getattr(measures, name) if name in ("faces", "missed") else measures[name]
+from asmpipe.report.tables import Column, Table, text_column
 
 
 def measure_columns(
@@ -29,10 +22,8 @@ def measure_columns(
     prefix = f"{start}_{split}" if start else split
 
     measured = [summary.get(method, split, start) for method in methods]
-    return [
-        Column(f"{prefix}_{name}", shown[name], [measure_value(m, name) for m in measured], group)
-        for name in (*names, "missed")
-    ]
+    values = {n: [m.value(n) if m else None for m in measured] for n in (*names, "missed")}
+    return [Column(f"{prefix}_{name}", shown[name], values[name], group) for name in values]
 
 
 def measure_table(

@@ -45,17 +45,17 @@ def share(name: str) -> Quantity:
     return Quantity(name, "%", 1, 100)
 
 
-def reference_length(run: Run) -> str:
-    return "eye distance" if run.dataset.scheme.eyes else "shape size"
+def tally(name: str) -> Quantity:
+    return Quantity(name, digits=0)
 
 
 def quantities(run: Run) -> dict[str, Quantity]:
     """By the names of `Measures`."""
-    relative = f"% of {reference_length(run)}"
+    relative = "% of eye distance" if run.dataset.scheme.eyes else "% of shape size"
     parts = run.dataset.scheme.parts()
     return {part_measure(part): Quantity(part.capitalize(), "px") for part in parts} | {
-        "faces": Quantity("Faces", digits=0),
-        "missed": Quantity("Missed", digits=0),
+        "faces": tally("Faces"),
+        "missed": tally("Missed"),
         "found": share("Found"),
         "mean_error_px": Quantity("Mean error", "px"),
         "relative_error": Quantity("Mean error", relative),
@@ -84,10 +84,6 @@ def split_name(run: Run, split: str) -> str:
     return f"{split} (simulated)" if is_simulated(run, split) else split
 
 
-def start_name(run: Run, start: str) -> str:
-    return "given boxes" if start == "given" else f"boxes detected by {run.detector}"
-
-
 @dataclass(frozen=True)
 class Origin:
     """What a table or figure must say about itself, wherever it is copied to."""
@@ -101,9 +97,10 @@ def origin(run: Run, splits: Iterable[str], starts: Sequence[str] = ()) -> Origi
     starts = starts or [run.start]
     simulated = any(is_simulated(run, split) for split in set(splits))
     data = ["generated"] * run.kind.generated + ["simulated"] * simulated
+    boxes = {"given": "given boxes", "detected": f"boxes detected by {run.detector}"}
     sentences = [GENERATED] * run.kind.generated + [
         f"Dataset: {run.name}",
-        "Start: " + " and ".join(start_name(run, start) for start in starts),
+        "Start: " + " and ".join(boxes[start] for start in starts),
         *["The darkened set is simulated"] * simulated,
     ]
     return Origin(

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from asmpipe.evaluation.claims import judge_claims
 from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.summary import START_SHAPE, Summary
 from asmpipe.io.atomic import atomic
@@ -31,6 +30,7 @@ from asmpipe.report.tables import Table
 
 TEMPLATES = Path(__file__).with_name("templates")
 SECTIONS = (
+    claims_section,
     ranking_section,
     published_section,
     accuracy_section,
@@ -59,8 +59,7 @@ def write_report(run: Run, folder: Path) -> None:
 def _files(summary: Summary) -> dict[str, bytes]:
     with drawing():
         overview = overview_picture(summary)
-        sections = [claims_section(summary, judge_claims(summary))]
-        sections += [section for make in SECTIONS if (section := make(summary)).blocks]
+        sections = [section for make in SECTIONS if (section := make(summary)).blocks]
     files: dict[str, bytes] = {}
     for block in (overview, *(block for section in sections for block in section.blocks)):
         if isinstance(block, Table | Picture):

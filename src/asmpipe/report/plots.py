@@ -32,11 +32,8 @@ class Bars(NamedTuple):
 
     def quantity(self, summary: Summary) -> Quantity:
         quantity = quantities(summary.run)[self.measure]
-        return (
-            change(quantity, f"Change in {quantity.name.lower()}")
-            if self.against_base
-            else quantity
-        )
+        name = f"Change in {quantity.name.lower()}"
+        return change(quantity, name) if self.against_base else quantity
 
 
 def curves_on(summary: Summary, split: str) -> dict[str, Measures]:

@@ -29,15 +29,9 @@ def colour(summary: Summary, method: str) -> str:
 
 def _variant_number(summary: Summary, method: str) -> int | None:
     """Its place among the methods that borrow its colour, or None where the colour is its own."""
-    if method in COLOURS and summary.is_faithful(method):
-        return None
-    borrowers = [
-        name
-        for name in summary.run.methods
-        if colour(summary, name) == colour(summary, method)
-        and not (name in COLOURS and summary.is_faithful(name))
-    ]
-    return borrowers.index(method) % len(DASHES)
+    alike = [m for m in summary.run.methods if colour(summary, m) == colour(summary, method)]
+    borrowers = [name for name in alike if not (name in COLOURS and summary.is_faithful(name))]
+    return borrowers.index(method) % len(DASHES) if method in borrowers else None
 
 
 def line_style(summary: Summary, method: str) -> dict[str, Any]:

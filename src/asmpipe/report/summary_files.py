@@ -2,10 +2,11 @@
 
 from tabulate import tabulate
 
+from asmpipe.datasets.faces import SPLITS
 from asmpipe.evaluation.summary import START_SHAPE, Summary
-from asmpipe.report.columns import measure_columns, measure_value
+from asmpipe.report.columns import measure_columns
 from asmpipe.report.labels import origin, printable, quantities
-from asmpipe.report.tables import Column, columns_csv, text_column
+from asmpipe.report.tables import columns_csv, record_columns, text_column
 
 MEASURES = (
     *("faces", "missed", "mean_error_px", "relative_error", "capped_error", "failed_fits"),
@@ -16,34 +17,26 @@ MEASURES = (
 
 
 def summary_csv(summary: Summary) -> str:
-    run = summary.run
-    rows = {key: found for key, found in summary.measures.items() if key[0] != START_SHAPE}
-    methods, starts, splits = zip(*rows, strict=True)
-    data = {split: origin(run, [split]).data for split in set(splits)}
-    shown = quantities(run)
-    columns = [
-        text_column("method", methods),
-        text_column("start", starts),
-        text_column("split", splits),
-        text_column("data", (data[split] for split in splits)),
-        *(
-            Column(name, shown[name], [measure_value(found, name) for found in rows.values()])
-            for name in MEASURES
-        ),
+    data = {split: origin(summary.run, [split]).data for split in SPLITS}
+    records = [
+        {"method": method, "start": start, "split": split, "data": data[split]}
+        | {name: measures.value(name) for name in MEASURES}
+        for (method, start, split), measures in summary.measures.items()
+        if method != START_SHAPE
     ]
-    return columns_csv(columns)
+    return columns_csv(record_columns(records, quantities(summary.run)))
 
 
 def summary_text(summary: Summary) -> str:
     run, methods = summary.run, list(summary.run.methods)
-    columns = {"\nmethod": text_column("method", methods)}
-    for split in ("test", "darkened"):
+    columns = {"\n\nmethod": text_column("method", methods)}
+    for split, word in {"test": "test", "darkened": "dark"}.items():
         if best := summary.get(summary.best, split):
             what = "error" if best.has_shapes else "eyes"
             names = ["mean_error_px" if best.has_shapes else "eye_centre_px", best.main_error]
-            headings = (f"{split}\n{unit}" for unit in (f"{what} px", f"{what} %", "missed"))
+            headings = f"{word}\n{what}\npx", f"{word}\n{what}\n%", f"{word}\nfaces\nmissed"
             columns |= zip(headings, measure_columns(summary, methods, split, names), strict=True)
-    columns["\nms a face"] = measure_columns(summary, methods, "test", ["ms_per_face"])[0]
+    columns["\nms a\nface"] = measure_columns(summary, methods, "test", ["ms_per_face"])[0]
     cells = [[column.shown(row)[0] for column in columns.values()] for row in range(len(methods))]
     table = tabulate(
         cells, list(columns), "plain", disable_numparse=True, stralign="right", colalign=["left"]

@@ -1,6 +1,6 @@
 """A table, and its forms for the page, CSV and LaTeX."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -83,6 +83,16 @@ class Column:
 
 def text_column(key: str, values: Iterable[str | None], heading: str = "") -> Column:
     return Column(key, Quantity(heading or key.replace("_", " ").capitalize()), list(values))
+
+
+def record_columns(
+    records: pd.DataFrame | Iterable[Mapping[str, Value]], shown: Mapping[str, Quantity]
+) -> list[Column]:
+    """A column for each key of the records. One that `shown` lacks is text, headed by its key."""
+    return [
+        Column(key, shown[key], list(values)) if key in shown else text_column(key, values)
+        for key, values in pd.DataFrame(records, dtype=object).items()
+    ]
 
 
 def columns_csv(columns: Iterable[Column]) -> str:

@@ -1,16 +1,17 @@
 """What the report is told about a model of ours, beside its predictions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
+
 from asmpipe.evaluation.fits import FitSets
-from asmpipe.evaluation.grid import Cell
 from asmpipe.evaluation.results import MethodResult
 from asmpipe.model import Model
 
 
 def method_result(
-    model: Model, fits: FitSets, grid: Sequence[Cell], departures: Mapping[str, Any]
+    model: Model, fits: FitSets, grid: pd.DataFrame, departures: Mapping[str, Any]
 ) -> MethodResult:
     return MethodResult(
         fits,

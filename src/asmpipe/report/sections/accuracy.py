@@ -9,12 +9,7 @@ from asmpipe.report.blocks import Block, Picture, Section
 from asmpipe.report.canvas import FAINT, WIDTH, Canvas, short
 from asmpipe.report.columns import measure_table
 from asmpipe.report.labels import origin, quantities, split_name, with_missed
-from asmpipe.report.plots import (
-    Bars,
-    bar_chart,
-    curves_on,
-    histogram_chart,
-)
+from asmpipe.report.plots import Bars, bar_chart, curves_on, histogram_chart
 from asmpipe.report.style import line_style
 
 CURVE_LIMIT_PERCENT = 25
@@ -76,7 +71,7 @@ def _marcel_figures(summary: Summary) -> list[Block]:
 
 def _cumulative(summary: Summary) -> Picture:
     methods = list(curves_on(summary, "test"))
-    splits = [split for split in ("test", "darkened") if summary.on(split)]
+    splits = summary.tested_splits
     canvas = Canvas(3.5, {method: line_style(summary, method) for method in methods})
     step = WIDTH / len(splits)
     limits = np.linspace(0, CURVE_LIMIT_PERCENT, 201)

@@ -1,154 +1,111 @@
 """Whether a model knows when it has failed, and by how much."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from asmpipe.arrays import Array
-from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.statistics import MIN_SUBJECTS
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Picture, Section
 from asmpipe.report.canvas import FAINT, Canvas
-from asmpipe.report.labels import Quantity, origin, split_name
+from asmpipe.report.labels import Quantity, origin, split_name, tally
 from asmpipe.report.style import line_style
-from asmpipe.report.tables import Column, Table, text_column
+from asmpipe.report.tables import Table, Value, record_columns
 
 CALIBRATION_BINS = 10
-SPLIT_LOOKS: dict[str, dict[str, Any]] = {
-    "test": {},
-    "darkened": {"markerfacecolor": "white", "alpha": 0.6},
+DARK_STYLE: dict[str, Any] = {"markerfacecolor": "white", "alpha": 0.6}
+SHOWN = {key: tally(key.capitalize()) for key in ("fits", "failed", "missed")} | {
+    "failure": Quantity("A failure is"),
+    "roc_area": Quantity("ROC area", digits=3),
+    "expected_error_px": Quantity("Expected error", "px"),
+    "mean_error_px": Quantity("Actual error", "px"),
 }
 
 
-@dataclass(frozen=True)
 class Judged:
-    """One method's confidence on one split or two, a row a face."""
+    """One method's confidence on one split or two. Each array has a row for each face."""
 
-    method: str
-    splits: tuple[str, ...]
-    rule: str
-    missed: int
-    scores: Array  # NaN where the face was missed or cannot be judged
-    failed: Array
-    expected: Array  # (N, n) pixels. Both are NaN where either is unknown
-    actual: Array
+    def __init__(self, summary: Summary, method: str, splits: tuple[str, ...]) -> None:
+        self.summary, self.method, self.splits = summary, method, splits
+        parts = [summary.on(split)[method] for split in splits]
+        self.missed = sum(part.missed for part in parts)
+        self.has_shapes = all(part.has_shapes for part in parts)
+        name = "failed_fits" if self.has_shapes else "jesorsky_success"
+        outcomes = np.concatenate([part.per_face[name] for part in parts])
+        scores = np.concatenate([part.fits.scores for part in parts])
+        self.scores = np.where(np.isnan(outcomes), np.nan, scores)
+        self.failed = (outcomes == (1 if self.has_shapes else 0)) & ~np.isnan(scores)
+        # (2, N, n): each point's expected and actual error, both NaN unless both are known.
+        self.errors = np.hstack([[part.fits.expected_errors, part.point_errors] for part in parts])
+        self.known = np.isfinite(self.errors).all(axis=0) & self.has_shapes
+        self.errors[:, ~self.known] = np.nan
 
-
-def _judged(summary: Summary, method: str, splits: tuple[str, ...]) -> Judged:
-    parts: list[Measures] = [summary.on(split)[method] for split in splits]
-    if all(part.has_shapes for part in parts):
-        rule, failures = "error over 10%", [part.per_face["failed_fits"] for part in parts]
-    else:
-        rule = "Jesorsky 0.25 or more"
-        failures = [1 - part.per_face["jesorsky_success"] for part in parts]
-    failed = np.concatenate(failures)
-    scores = np.concatenate([part.fits.scores for part in parts])
-    expected = np.concatenate([part.fits.expected_errors for part in parts])
-    actual = np.concatenate([part.point_errors for part in parts])
-    known = np.isfinite(expected + actual) & all(part.has_shapes for part in parts)
-    return Judged(
-        method,
-        splits,
-        rule,
-        sum(part.missed for part in parts),
-        np.where(np.isnan(failed), np.nan, scores),
-        (failed == 1) & ~np.isnan(scores),
-        np.where(known, expected, np.nan),
-        np.where(known, actual, np.nan),
-    )
+    def record(self) -> dict[str, Value]:
+        sample = self.summary.sample(*self.splits)
+        expected, actual = np.nansum(self.errors, axis=2)
+        return {
+            "method": self.method,
+            "split": " and ".join(split_name(self.summary.run, split) for split in self.splits),
+            "failure": "error over 10%" if self.has_shapes else "Jesorsky 0.25 or more",
+            "fits": int(np.isfinite(self.scores).sum()),
+            "failed": int(self.failed.sum()),
+            "roc_area": sample.roc_area(self.scores, self.failed),
+            "expected_error_px": sample.ratio(expected, self.known.sum(axis=1)),
+            "mean_error_px": sample.ratio(actual, self.known.sum(axis=1)),
+            "missed": self.missed,
+        }
 
 
 def confidence_section(summary: Summary) -> Section:
-    splits = tuple(split for split in ("test", "darkened") if summary.on(split))
-    groups = [(split,) for split in splits] + [splits] * (len(splits) > 1)
+    splits = summary.tested_splits
     rows = [
-        _judged(summary, method, group)
+        Judged(summary, method, group)
         for method in summary.run.methods
         if any(np.isfinite(summary.on(split)[method].fits.scores).any() for split in splits)
-        for group in groups
+        for group in dict.fromkeys([*((split,) for split in splits), tuple(splits)])
     ]
     if not rows:
         return Section("Confidence", [])
-    blocks: list[Block] = [_table(summary, rows)]
-    if any(row.failed.any() or np.isfinite(row.actual).any() for row in rows):
-        blocks.append(_picture(summary, rows))
-    return Section("Confidence", blocks)
-
-
-def _table(summary: Summary, rows: list[Judged]) -> Table:
-    run = summary.run
-    samples = [(summary.sample(*row.splits), row) for row in rows]
-    expected, actual = (
-        [
-            sample.ratio(np.nansum(getattr(row, name), axis=1), np.isfinite(row.actual).sum(axis=1))
-            for sample, row in samples
-        ]
-        for name in ("expected", "actual")
-    )
-    areas = [sample.roc_area(row.scores, row.failed) for sample, row in samples]
-    return Table(
-        "confidence",
-        "How well the score picks out failed fits",
+    note = (
         "The ROC area is the chance that a good fit scores above a failed one: 0.5 is a guess, and"
         " 1 is perfect. It needs fits of both kinds, and its interval needs each from"
-        f" {MIN_SUBJECTS} subjects. A missed face has no score.",
-        origin(run, rows[-1].splits),
-        [
-            text_column("method", (row.method for row in rows)),
-            text_column(
-                "split", (" and ".join(split_name(run, s) for s in r.splits) for r in rows)
-            ),
-            text_column("failure", (row.rule for row in rows), "A failure is"),
-            Column(
-                "fits", Quantity("Fits", digits=0), [int(np.isfinite(r.scores).sum()) for r in rows]
-            ),
-            Column("failed", Quantity("Failed", digits=0), [int(row.failed.sum()) for row in rows]),
-            Column("roc_area", Quantity("ROC area", digits=3), areas),
-            Column("expected_error_px", Quantity("Expected error", "px"), expected),
-            Column("mean_error_px", Quantity("Actual error", "px"), actual),
-            Column("missed", Quantity("Missed", digits=0), [row.missed for row in rows]),
-        ],
+        f" {MIN_SUBJECTS} subjects. A missed face has no score."
     )
-
-
-def _calibration(row: Judged) -> Array:
-    """(2, bins): the mean expected and actual errors of points, binned by the expected one."""
-    known = ~np.isnan(row.actual)
-    points = pd.DataFrame({"expected": row.expected[known], "actual": row.actual[known]})
-    bins = np.ceil(CALIBRATION_BINS * points["expected"].rank(pct=True))
-    return points.groupby(bins).mean().to_numpy().T
+    title = "How well the score picks out failed fits"
+    columns = record_columns([row.record() for row in rows], SHOWN)
+    blocks: list[Block] = [Table("confidence", title, note, origin(summary.run, splits), columns)]
+    if any(row.failed.any() or row.known.any() for row in rows):
+        blocks.append(_picture(summary, [row for row in rows if len(row.splits) == 1]))
+    return Section("Confidence", blocks)
 
 
 def _picture(summary: Summary, rows: list[Judged]) -> Picture:
     # Imported here because it takes a second, and only methods with a confidence need it.
     from sklearn.metrics import roc_curve
 
-    single = [row for row in rows if len(row.splits) == 1]
     styles = {
         f"{row.method}, {row.splits[0]}": line_style(summary, row.method)
-        | SPLIT_LOOKS[row.splits[0]]
-        for row in single
+        | (DARK_STYLE if "darkened" in row.splits else {})
+        for row in rows
     }
     canvas = Canvas(3.6, styles)
     roc = canvas.panel(0.65, 4.8, "ROC", "Good fits rejected (%)", "Failed fits rejected (%)")
     errors = canvas.panel(5.65, 9.8, "Calibration", "Expected error (px)", "Actual error (px)")
-    for row, style in zip(single, styles.values(), strict=True):
+    for row, style in zip(rows, styles.values(), strict=True):
         scored = ~np.isnan(row.scores)
         if 0 < row.failed.sum() < scored.sum():
             good, failed, _ = roc_curve(row.failed[scored], -row.scores[scored])
             roc.plot(100 * good, 100 * failed, markevery=0.15, **style)
-        if (calibration := _calibration(row)).size:
-            errors.plot(*calibration, **style)
+        if row.known.any():
+            points = pd.DataFrame(row.errors[:, row.known].T, columns=["expected", "actual"])
+            bins = np.ceil(CALIBRATION_BINS * points["expected"].rank(pct=True))
+            errors.plot(*points.groupby(bins).mean().to_numpy().T, **style)
     reach = 1.05 * max(errors.dataLim.x1, errors.dataLim.y1, 1)
-    for axes, limit, need in (
-        (roc, 101, "failed and good fits"),
-        (errors, reach, "annotated shapes"),
-    ):
+    needs = {roc: "failed and good fits", errors: "annotated shapes"}
+    for axes, limit in ((roc, 101), (errors, reach)):
         if not axes.lines:
-            axes.text(0.05, 0.9, f"Needs {need}", transform=axes.transAxes, color=FAINT)
+            axes.text(0.05, 0.9, f"Needs {needs[axes]}", transform=axes.transAxes, color=FAINT)
         axes.plot([0, limit], [0, limit], color=FAINT, linewidth=0.8, linestyle=":")
         axes.set(xlim=(-0.01 * limit, limit), ylim=(0, limit))
         axes.grid()
@@ -157,5 +114,5 @@ def _picture(summary: Summary, rows: list[Judged]) -> Picture:
         "The score and the expected errors",
         "Left: fits rejected as the score's threshold rises. Right: points in ten groups by their"
         " expected error, which lie on the diagonal if the model is calibrated.",
-        origin(summary.run, rows[-1].splits),
+        origin(summary.run, summary.tested_splits),
     )

@@ -14,7 +14,7 @@ from asmpipe.report.blocks import Block, Picture, Section
 from asmpipe.report.labels import origin, quantities, split_name
 from asmpipe.report.mosaic import MISSED, Tile, face_tile, sheet
 from asmpipe.report.style import colour, main_methods
-from asmpipe.report.tables import Column, Table, text_column
+from asmpipe.report.tables import Table, record_columns
 
 RANKS = ("best", "median", "worst")
 STEPS = 5
@@ -24,7 +24,7 @@ Picks = dict[tuple[str, str, str], int]
 
 
 def fits_section(summary: Summary) -> Section:
-    splits = [split for split in ("test", "darkened") if summary.on(split)]
+    splits = summary.tested_splits
     picks: Picks = {
         (method, split, rank): place
         for method in main_methods(summary)
@@ -50,11 +50,8 @@ def _errors(measures: Measures) -> Array:
 def _best_median_worst(measures: Measures) -> dict[str, int]:
     errors = _errors(measures)
     order = np.argsort(errors, kind="stable")[: np.isfinite(errors).sum()]
-    return (
-        dict(zip(RANKS, order[[0, len(order) // 2, -1]].tolist(), strict=True))
-        if len(order)
-        else {}
-    )
+    places = order[[0, len(order) // 2, -1]].tolist() if len(order) else []
+    return dict(zip(RANKS, places, strict=False))
 
 
 def _face(summary: Summary, measures: Measures, place: int) -> Face:
@@ -66,24 +63,21 @@ def _truth(measures: Measures, place: int) -> Array:
 
 
 def _picks_table(summary: Summary, picks: Picks) -> Table:
-    rows = [(summary.on(split)[method], place) for (method, split, _), place in picks.items()]
-    methods, splits, ranks = zip(*picks, strict=True)
-    shown = quantities(summary.run)
+    names = "relative_error", "eye_centre_relative"
+    records = []
+    for (method, split, rank), place in picks.items():
+        measures = summary.on(split)[method]
+        records.append(
+            {"method": method, "split": split_name(summary.run, split), "fit": rank}
+            | {"image": _face(summary, measures, place).image}
+            | {name: float(measures.per_face[name][place]) for name in names}
+        )
     return Table(
         "example_fits",
         "The images of the best, median and worst fits",
         "Among the faces that each method found.",
-        origin(summary.run, splits),
-        [
-            text_column("method", methods),
-            text_column("split", (split_name(summary.run, split) for split in splits)),
-            text_column("fit", ranks),
-            text_column("image", (_face(summary, *row).image for row in rows)),
-            *(
-                Column(name, shown[name], [float(m.per_face[name][place]) for m, place in rows])
-                for name in ("relative_error", "eye_centre_relative")
-            ),
-        ],
+        origin(summary.run, summary.tested_splits),
+        record_columns(records, quantities(summary.run)),
         folded=True,
     )
 

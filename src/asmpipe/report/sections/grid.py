@@ -1,22 +1,20 @@
 """The search of settings on the evaluation set."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Rectangle
 
-from asmpipe.evaluation.grid import Cell
-from asmpipe.evaluation.metrics import FAILED_POINT_PX
 from asmpipe.evaluation.summary import Summary
-from asmpipe.report.blocks import Block, Picture, Section
+from asmpipe.report.blocks import Picture, Section
 from asmpipe.report.canvas import FAINT, INK, WIDTH, Canvas, short, text_width
 from asmpipe.report.columns import measure_columns
 from asmpipe.report.labels import Quantity, origin, quantities, settings_text, with_missed
 from asmpipe.report.style import colour, main_methods
-from asmpipe.report.tables import Column, Table, text_column
+from asmpipe.report.tables import Column, Table, record_columns, text_column
 
 CELLS_COMPARED = 4
 CELL_WIDTH, CELL_HEIGHT, HEAD = 0.62, 0.36, 0.62
@@ -24,38 +22,40 @@ NUMBER = Quantity("", digits=1)
 
 
 def grid_section(summary: Summary) -> Section:
-    grids = {name: result.grid for name, result in summary.run.methods.items() if result.grid}
+    grids = {m: _labelled(m, r.grid) for m, r in summary.run.methods.items() if len(r.grid)}
     if not grids:
         return Section("Settings", [])
-    blocks: list[Block] = [_chosen(summary, grids), _four_best(summary, grids)]
     drawn = {method: grids[method] for method in main_methods(summary) if method in grids}
-    return Section("Settings", [_figure_10(summary, drawn), *blocks])
+    best = pd.concat(grid.head(CELLS_COMPARED) for grid in grids.values()).reset_index(drop=True)
+    blocks = _figure_10(summary, drawn), _chosen(summary, best), _four_best(summary, best)
+    return Section("Settings", blocks)
 
 
-def _varied(grid: Sequence[Cell]) -> list[str]:
-    """The settings that the grid varies, or all of them where it has one cell."""
-    keys = list(grid[0].search)
-    return [key for key in keys if any(c.search[key] != grid[0].search[key] for c in grid)] or keys
+def _labelled(method: str, grid: pd.DataFrame) -> pd.DataFrame:
+    """With words for each cell's `settings`, and for its `row` and `column` in Figure 10.
+
+    They name only the settings that the grid varies. The last of those runs `across` the figure.
+    """
+    searches = list(grid["search"])
+    varied = [key for key, value in searches[0].items() if any(s[key] != value for s in searches)]
+    *down, across = varied or [""]
+    return grid.assign(
+        method=method,
+        settings=[settings_text({key: s[key] for key in varied or s}) for s in searches],
+        row=[settings_text({key: s[key] for key in down}) for s in searches],
+        column=[str(search.get(across, "")) for search in searches],
+        across=across,
+    )
 
 
-def _describe(cell: Cell, grid: Sequence[Cell]) -> str:
-    return settings_text({key: cell.search[key] for key in _varied(grid)})
-
-
-def _safer_cell(grid: Sequence[Cell]) -> str:
-    safest = min(grid[:CELLS_COMPARED], key=lambda cell: cell.failed_points)
-    if safest is grid[0]:
-        return "none"
-    return f"{_describe(safest, grid)}, with {safest.failed_points:.1%}"
-
-
-def _cell_columns(summary: Summary, cells: Sequence[Cell], names: Sequence[str]) -> list[Column]:
-    shown = quantities(summary.run)
-    return [Column(name, shown[name], [getattr(cell, name) for cell in cells]) for name in names]
-
-
-def _chosen(summary: Summary, grids: Mapping[str, Sequence[Cell]]) -> Table:
-    names = ["median_mse", "mean_mse", "variance_mse", "failed_points"]
+def _chosen(summary: Summary, best: pd.DataFrame) -> Table:
+    chosen = best.drop_duplicates("method")
+    safest = best.loc[best.groupby("method", sort=False)["failed_points"].idxmin()]
+    safer = [
+        "none" if cell.Index in chosen.index else f"{cell.settings}, with {cell.failed_points:.1%}"
+        for cell in safest.itertuples()
+    ]
+    names = ["method", "settings", "median_mse", "mean_mse", "variance_mse", "failed_points"]
     return Table(
         "chosen_settings",
         "The chosen settings",
@@ -63,93 +63,52 @@ def _chosen(summary: Summary, grids: Mapping[str, Sequence[Cell]]) -> Table:
         " points past 14 px.",
         origin(summary.run, ["evaluation"]),
         [
-            text_column("method", grids),
-            text_column("settings", (_describe(grid[0], grid) for grid in grids.values())),
-            *_cell_columns(summary, [grid[0] for grid in grids.values()], names),
-            *measure_columns(summary, list(grids), "evaluation", [], group=""),
-            text_column(
-                "fewer_failures", map(_safer_cell, grids.values()), "Fewer points past 14 px"
-            ),
+            *record_columns(chosen[names], quantities(summary.run)),
+            *measure_columns(summary, list(chosen["method"]), "evaluation", [], group=""),
+            text_column("fewer_failures", safer, "Fewer points past 14 px"),
         ],
     )
 
 
-def _four_best(summary: Summary, grids: Mapping[str, Sequence[Cell]]) -> Table:
-    rows = [(method, cell) for method, grid in grids.items() for cell in grid[:CELLS_COMPARED]]
-    cells = [cell for _, cell in rows]
+def _four_best(summary: Summary, best: pd.DataFrame) -> Table:
+    names = ["method", "settings", "median_mse", "failed_points"]
+    *first, last = record_columns(best[names], quantities(summary.run))
+    group = "Points by their error in px (%)"
+    histogram = [
+        Column(f"points_to_{px}_px", Quantity(str(px), "", 1, 100), shares, group, shaded=True)
+        for px, shares in enumerate(np.stack(best["histogram"]).T[:-1].tolist(), 1)
+    ]
     return Table(
         "best_cells",
         "The four best settings of each method, by histogram",
         "The best is first. Each shaded column counts the points within 1 px below its heading.",
         origin(summary.run, ["evaluation"]),
-        [
-            text_column("method", (method for method, _ in rows)),
-            text_column("settings", (_describe(cell, grids[method]) for method, cell in rows)),
-            *_cell_columns(summary, cells, ["median_mse"]),
-            *(
-                Column(
-                    f"points_to_{px}_px",
-                    Quantity(str(px), digits=1, scale=100),
-                    [cell.histogram[px - 1] for cell in cells],
-                    "Points by their error in px (%)",
-                    shaded=True,
-                )
-                for px in range(1, int(FAILED_POINT_PX) + 1)
-            ),
-            *_cell_columns(summary, cells, ["failed_points"]),
-        ],
+        [*first, *histogram, last],
         folded=True,
     )
 
 
-@dataclass(frozen=True)
-class Layout:
-    """A grid as a table: the last varied setting across, and the others down."""
-
-    across: str
-    columns: list[str]
-    rows: list[str]
-    places: list[tuple[int, int]]  # the row and column of each cell
-
-    @classmethod
-    def of(cls, grid: Sequence[Cell]) -> "Layout":
-        *down, across = _varied(grid) if len(grid) > 1 else [""]
-
-        def labels(keys: list[str], named: bool) -> tuple[list[str], list[int]]:
-            values = [{key: cell.search[key] for key in keys if key} for cell in grid]
-            texts = [settings_text(v) if named else " ".join(map(str, v.values())) for v in values]
-            # Shorter first, so that 10 follows 9.
-            order = sorted(set(texts), key=lambda text: (len(text), text))
-            return order, [order.index(text) for text in texts]
-
-        (rows, row), (columns, column) = labels(down, True), labels([across], False)
-        return cls(across, columns, rows, list(zip(row, column, strict=True)))
-
-    @property
-    def margin(self) -> float:
-        return 0.1 + text_width([short(row, 60) for row in self.rows])
-
-    @property
-    def size(self) -> tuple[float, float]:
-        width = self.margin + CELL_WIDTH * len(self.columns)
-        return max(width, 3.1), HEAD + CELL_HEIGHT * len(self.rows)
+def _in_order(labels: pd.Series) -> list[str]:
+    """Shorter first, so that 10 follows 9."""
+    return sorted(set(labels), key=lambda text: (len(text), text))
 
 
-def _figure_10(summary: Summary, grids: Mapping[str, Sequence[Cell]]) -> Picture:
-    layouts = {method: Layout.of(grid) for method, grid in grids.items()}
-    corners, x, y, bottom = {}, 0.0, 0.0, 0.0
-    for method, layout in layouts.items():
-        width, height = layout.size
+def _figure_10(summary: Summary, grids: Mapping[str, pd.DataFrame]) -> Picture:
+    corners, x, y, right, bottom = {}, 0.0, 0.0, WIDTH, 0.0
+    for method, grid in grids.items():
+        margin = 0.1 + text_width([short(row, 60) for row in grid["row"]])
+        width = max(margin + CELL_WIDTH * grid["column"].nunique(), 3.1)
         if x and x + width > WIDTH:
             x, y = 0.0, bottom + 0.12
-        corners[method] = x, y
-        x, bottom = x + width + 0.22, max(bottom, y + height)
+        corners[method] = x + margin, y + HEAD
+        x, right = x + width + 0.22, max(right, width)
+        bottom = max(bottom, y + HEAD + CELL_HEIGHT * grid["row"].nunique())
     canvas = Canvas(bottom + 0.05)
     axes = canvas.sheet()
-    axes.set_xlim(0, max(WIDTH, *(layout.size[0] for layout in layouts.values())))
-    for method, layout in layouts.items():
+    axes.set_xlim(0, right)
+    for method, grid in grids.items():
         title = with_missed(short(method), summary.on("evaluation")[method].missed)
-        _draw_grid(axes, title, colour(summary, method), grids[method], layout, *corners[method])
+        _draw_grid(axes, title, colour(summary, method), grid, *corners[method])
     return canvas.picture(
         "marcel_figure_10",
         "Marcel's Figure 10: median and mean MSE over each method's grid",
@@ -159,28 +118,23 @@ def _figure_10(summary: Summary, grids: Mapping[str, Sequence[Cell]]) -> Picture
     )
 
 
-def _draw_grid(
-    axes: Axes, title: str, shade: str, grid: Sequence[Cell], layout: Layout, x: float, y: float
-) -> None:
-    left, top = x + layout.margin, y + HEAD
-    axes.text(left, y + 0.2, title, weight="bold")
-    heading = f"Median (mean) MSE, px²{f', by {short(layout.across)}' if layout.across else ''}"
-    axes.text(left, y + 0.38, heading, size=8, color=FAINT)
-    for column, label in enumerate(layout.columns):
-        axes.text(
-            left + (column + 0.5) * CELL_WIDTH, top - 0.06, short(label, 8), ha="center", size=8
-        )
-    for row, label in enumerate(layout.rows):
-        place = left - 0.06, top + (row + 0.6) * CELL_HEIGHT
-        axes.text(*place, short(label, 60), ha="right", size=8)
-    for rank, (cell, (row, column)) in enumerate(zip(grid, layout.places, strict=True)):
-        depth = 0.55 * np.mean([cell.median_mse <= other.median_mse for other in grid]) ** 2
+def _draw_grid(axes: Axes, title: str, shade: str, grid: pd.DataFrame, x: float, y: float) -> None:
+    """(x, y) is the top left corner of the first cell."""
+    axes.text(x, y - HEAD + 0.2, title, weight="bold")
+    across = grid["across"][0] and f", by {short(grid['across'][0])}"
+    axes.text(x, y - HEAD + 0.38, f"Median (mean) MSE, px²{across}", size=8, color=FAINT)
+    lefts = {label: x + i * CELL_WIDTH for i, label in enumerate(_in_order(grid["column"]))}
+    tops = {label: y + i * CELL_HEIGHT for i, label in enumerate(_in_order(grid["row"]))}
+    for label, left in lefts.items():
+        axes.text(left + CELL_WIDTH / 2, y - 0.06, short(label, 8), ha="center", size=8)
+    for label, top in tops.items():
+        axes.text(x - 0.06, top + 0.6 * CELL_HEIGHT, short(label, 60), ha="right", size=8)
+    for rank, cell in enumerate(grid.itertuples()):
+        depth = 0.55 * np.mean(cell.median_mse <= grid["median_mse"]) ** 2
         face = tuple(1 - depth * (1 - np.array(to_rgb(shade))))
-        corner = left + column * CELL_WIDTH, top + row * CELL_HEIGHT
-        edge = (
-            {"edgecolor": "#dde1e7"} if rank else {"edgecolor": INK, "linewidth": 1.5, "zorder": 2}
-        )
-        axes.add_artist(Rectangle(corner, CELL_WIDTH, CELL_HEIGHT, facecolor=face, **edge))
+        left, top = lefts[cell.column], tops[cell.row]
+        edge = {"ec": "#dde1e7"} if rank else {"ec": INK, "linewidth": 1.5, "zorder": 2}
+        axes.add_artist(Rectangle((left, top), CELL_WIDTH, CELL_HEIGHT, facecolor=face, **edge))
         text = f"{NUMBER.number(cell.median_mse)}\n({NUMBER.number(cell.mean_mse)})"
-        centre = corner[0] + CELL_WIDTH / 2, corner[1] + CELL_HEIGHT / 2
+        centre = left + CELL_WIDTH / 2, top + CELL_HEIGHT / 2
         axes.text(*centre, text, ha="center", va="center", size=7.5)

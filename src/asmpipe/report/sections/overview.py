@@ -20,11 +20,7 @@ def ranked(summary: Summary) -> list[str]:
 
 
 def overview_picture(summary: Summary) -> Picture | None:
-    panels = [
-        Bars(split, measures.main_error)
-        for split in ("test", "darkened")
-        if (measures := summary.get(summary.best, split))
-    ]
+    panels = [Bars(s, summary.on(s)[summary.best].main_error) for s in summary.tested_splits]
     if not panels:
         return None
     if panels[0].measure != panels[-1].measure:
@@ -36,12 +32,9 @@ def overview_picture(summary: Summary) -> Picture | None:
         if summary.on("evaluation")
         else "This dataset only scores a model that was trained elsewhere."
     )
-    return bar_chart(summary, ranked(summary), panels).picture(
-        "overview",
-        "Error of every method",
-        note,
-        origin(summary.run, [panel.split for panel in panels]),
-    )
+    chart = bar_chart(summary, ranked(summary), panels)
+    source = origin(summary.run, summary.tested_splits)
+    return chart.picture("overview", "Error of every method", note, source)
 
 
 def ranking_section(summary: Summary) -> Section:

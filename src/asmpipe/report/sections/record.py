@@ -2,11 +2,13 @@
 
 import hashlib
 import platform
+from functools import partial
 from importlib.metadata import distributions
 from itertools import islice
 
 import cv2
 import numpy as np
+import pandas as pd
 import yaml
 
 from asmpipe import __version__
@@ -15,8 +17,8 @@ from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.summary import Summary
 from asmpipe.problems import counted
 from asmpipe.report.blocks import Section
-from asmpipe.report.labels import Quantity, origin, split_name
-from asmpipe.report.tables import Column, Table, text_column
+from asmpipe.report.labels import origin, split_name, tally
+from asmpipe.report.tables import Table, record_columns, text_column
 
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pillow", "h5py", "matplotlib", "snakemake")
 
@@ -54,22 +56,20 @@ def record_section(summary: Summary) -> Section:
 
 
 def _splits(run: Run) -> Table:
-    faces = {s: [run.dataset.faces[row] for row in run.dataset.rows(s)] for s in SPLITS}
-    subjects = {s: {face.subject for face in members} for s, members in faces.items() if members}
-    trained = subjects.get("train", set())
-    return Table(
-        "splits",
-        "The splits",
-        "Errors on subjects who are also in the training set tend to be lower than on strangers.",
-        origin(run, SPLITS),
-        [
-            text_column("split", (split_name(run, split) for split in subjects)),
-            Column("faces", Quantity("Faces", digits=0), [len(faces[split]) for split in subjects]),
-            Column("subjects", Quantity("Subjects", digits=0), [*map(len, subjects.values())]),
-            Column(
-                "subjects_in_training",
-                Quantity("Of those, in training", digits=0),
-                [len(names & trained) for names in subjects.values()],
-            ),
-        ],
+    faces = pd.DataFrame(map(vars, run.dataset.faces))
+    trained = faces["subject"].isin(faces["subject"][faces["split"] == "train"])
+    counts = (
+        faces.assign(trained=faces["subject"][trained])
+        .groupby("split")
+        .agg(
+            faces=("subject", "size"),
+            subjects=("subject", "nunique"),
+            subjects_in_training=("trained", "nunique"),
+        )
     )
+    counts = counts.loc[[split for split in SPLITS if split in counts.index]]
+    headings = "Faces", "Subjects", "Of those, in training"
+    shown = dict(zip(counts, map(tally, headings), strict=True))
+    columns = record_columns(counts.rename(index=partial(split_name, run)).reset_index(), shown)
+    note = "Errors on subjects who are also in the training set tend to be lower than on strangers."
+    return Table("splits", "The splits", note, origin(run, SPLITS), columns)

@@ -23,8 +23,7 @@ def variants_section(summary: Summary) -> Section:
         return Section("Variants", [])
     panels = [
         Bars(split, "mean_error_px" if summary.has_shapes(split) else "eye_centre_px", True)
-        for split in ("test", "darkened")
-        if summary.on(split)
+        for split in summary.tested_splits
     ]
     paired = [method for method in methods if _has_base(summary, method)]
     columns = [
@@ -37,7 +36,7 @@ def variants_section(summary: Summary) -> Section:
         columns.append(
             Column(f"{panel.split}_change", panel.quantity(summary), gaps, columns[-1].group)
         )
-    source = origin(run, [panel.split for panel in panels])
+    source = origin(run, summary.tested_splits)
     note = "Each variant has its own search of settings, and none counts towards the claims."
     blocks: list[Block] = [Table("variants", "Variants and ablations", note, source, columns)]
     if paired:
