@@ -22,7 +22,7 @@ def misordered(shapes: Array) -> Array:
         return np.zeros(len(shapes), bool)
     typical = _typical_shape(shapes)
     errors = _misfit(shapes, typical)
-    reversals = np.array([_reversal(shape, typical) for shape in shapes])
+    reversals = _reversals(shapes, typical)
     few = (~np.isnan(shapes[..., 0])).sum(axis=1) <= FEW_POINTS
     far = errors > np.maximum(np.where(few, FAR_WITH_FEW, FAR), 3 * np.median(errors))
     return far | (reversals > max(REVERSED, 5 * np.quantile(reversals[~far], 0.85, method="lower")))
@@ -51,17 +51,18 @@ def _typical_shape(shapes: Array) -> Array:
         return np.nanmean(align(shapes[errors <= np.median(errors)], medoid), axis=0)
 
 
-def _reversal(shape: Array, typical: Array) -> float:
-    """How strongly the step between some two points runs against the typical shape's.
+def _reversals(shapes: Array, typical: Array) -> Array:
+    """How strongly the step between some two points of each shape runs against the typical one's.
 
     Two points that have swapped places give the square of their distance, over the shape's size.
     """
-    seen = ~np.isnan(shape + typical)[:, 0]
-    if seen.sum() < 3:
-        return 0.0
-    points, usual = shape[seen], align(typical[seen], shape[seen])
-    centre = points.mean(axis=0)
-    products = (points - centre) @ (usual - centre).T
-    own = products.diagonal()
-    against = products + products.T - own - own[:, None]
-    return float(against.max() / max(shape_size(points) * shape_size(usual), 1e-12))
+    seen, result = ~np.isnan(shapes + typical), np.zeros(len(shapes))
+    rows = np.flatnonzero(seen[..., 0].sum(axis=1) >= 3)
+    shapes, usual = (np.where(seen[rows], s, np.nan) for s in (shapes[rows], typical))
+    usual = align(usual, shapes)
+    for row, points, others, visible in zip(rows, shapes, usual, seen[rows, :, 0], strict=True):
+        products = points[visible] @ others[visible].T
+        products -= products.diagonal().copy()
+        result[row] = (products + products.T).max()
+    result[rows] /= np.maximum(shape_size(shapes) * shape_size(usual), 1e-12)
+    return result

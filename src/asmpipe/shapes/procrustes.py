@@ -3,7 +3,7 @@
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.geometry.similarity import as_complex, as_points, poses_of
+from asmpipe.geometry.similarity import as_complex, as_points
 
 
 def shape_size(shapes: Array) -> Array:
@@ -14,10 +14,17 @@ def shape_size(shapes: Array) -> Array:
 
 def align(shapes: Array, targets: Array) -> Array:
     """Move each of `shapes` (..., n, 2) as close to its target as a similarity can."""
-    source, target = np.broadcast_arrays(as_complex(shapes), as_complex(targets))
-    rows = (np.array(each, complex).reshape(-1, each.shape[-1]) for each in (target, source))
-    turns, shifts = poses_of(*rows).T.reshape(2, *source.shape[:-1], 1)
-    return as_points(turns * source + shifts)
+    # Not with the `pose` kernel, since loading it would take longer than a small dataset's checks.
+    source, target = as_complex(shapes), as_complex(targets)
+    seen = ~np.isnan(source + target)
+
+    def mean(values: Array) -> Array:
+        return np.where(seen, values, 0).sum(axis=-1, keepdims=True) / seen.sum(-1, keepdims=True)
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        source, centre = source - mean(source), mean(target)
+        turn = mean((target - centre) * source.conj()) / mean(source.real**2 + source.imag**2)
+        return as_points(np.where(np.abs(turn) < 1e-12, 1e-12, turn) * source + centre)
 
 
 def filled(shapes: Array, mean: Array) -> Array:

@@ -8,11 +8,31 @@ import numpy as np
 from asmpipe.arrays import Array
 from asmpipe.errors import InputError
 from asmpipe.io.formats.annotation import hide_placeholders
-from asmpipe.io.formats.text import is_number, number, read_lines
+from asmpipe.io.formats.text import is_number, number, read_bytes, read_lines
+
+# As programs write it, which is most files, and is read several times as fast.
+_PLAIN = re.compile(
+    r"version: *1\s+n_points: *(\d{1,9})\s+\{\s*\n"
+    r"((?:-?\d{1,7}(?:\.\d*)? -?\d{1,7}(?:\.\d*)? *\r?\n)++)\}\s*"
+)
 
 
 def read_pts(path: Path) -> Array:
     """(n, 2) 0-based points, NaN where hidden."""
+    if plain := _PLAIN.fullmatch(read_bytes(path).decode("latin-1")):
+        declared: int | None = int(plain[1])
+        points = np.array(plain[2].split(), float).reshape(-1, 2)
+    else:
+        declared, points = _typed_points(path)
+    if not len(points):
+        raise InputError(f"{path}: no points. Expected one line of x and y for each")
+    if declared not in (None, len(points)):
+        raise InputError(f"{path}: the header says {declared} points, but {len(points)} follow")
+    return hide_placeholders(points) - 1
+
+
+def _typed_points(path: Path) -> tuple[int | None, Array]:
+    """The header's count and the points, however they are laid out."""
     declared, points = None, list[list[float]]()
     for where, line in read_lines(path):
         fields = [bare for field in line if (bare := field.strip("{}"))]
@@ -26,11 +46,7 @@ def read_pts(path: Path) -> Array:
             if len(fields) != 2:
                 raise InputError(f"{where}: expected x and y, found {' '.join(fields)[:60]!r}")
             points.append([number(field, where) for field in fields])
-    if not points:
-        raise InputError(f"{path}: no points. Expected one line of x and y for each")
-    if declared not in (None, len(points)):
-        raise InputError(f"{path}: the header says {declared} points, but {len(points)} follow")
-    return hide_placeholders(np.array(points)) - 1
+    return declared, np.array(points)
 
 
 def _is_damaged(fields: list[str]) -> bool:
