@@ -7,4 +7,7 @@ from asmpipe.datasets.ingest import ingest
 
 
 def main(faces: Path, entry: dict[str, Any], data: str, ignore: list[str]) -> None:
-    ingest(entry, Path(data), [Path(folder) for folder in ignore]).save(faces)
+    dataset = ingest(entry, Path(data), [Path(folder) for folder in ignore])
+    for note in dataset.notes:
+        print(note, flush=True)
+    dataset.save(faces)

@@ -18,7 +18,7 @@ def main(
     dataset = Dataset.load(ingested)
     made = make_split(dataset, entry, seed)
     dataset = made.applied_to(dataset)
-    print(made.description, flush=True)
+    print(made.description, *made.notes, sep="\n", flush=True)
 
     rows = pd.DataFrame(map(vars, dataset.faces))
     text = csv_text(rows[["image", "subject", "split"]])
