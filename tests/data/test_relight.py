@@ -28,6 +28,18 @@ def test_one_cheek_is_lit_and_the_seed_chooses_which(points, eyes):
     assert 3 <= (ratios > 1).sum() <= 13
 
 
+def test_a_thing_without_eyes_has_no_nose_to_cast_a_shadow():
+    def dip(eyes, seed):
+        """How far the light rises again, on the way from the lit side to the dark one."""
+        image = side_light(GREY, SQUARE, eyes, seed)
+        line = image[146:166, 170:230].mean(axis=0).reshape(-1, 4).mean(axis=1)
+        line = line if np.greater(*cheeks(image)) else line[::-1]
+        return (line - np.minimum.accumulate(line)).max()
+
+    assert max(dip(NO_EYES, seed) for seed in range(8)) < 3
+    assert min(dip(EYES, seed) for seed in range(8)) > 20
+
+
 def test_the_nose_casts_a_shadow_away_from_the_lamp():
     for seed in range(8):
         image = side_light(GREY, SQUARE, EYES, seed)

@@ -2,6 +2,7 @@
 
 A grazing lamp shades a plain 3-D head, an ellipsoid with a nose, and the image is multiplied by
 the result. Methods train with flat shadows drawn in the image plane, so none has seen this model.
+A thing with no known eyes gets the ellipsoid alone.
 """
 
 import cv2
@@ -38,7 +39,8 @@ def side_light(grey: Array, points: Array, eyes: Array, seed: int) -> Array:
     random = np.random.default_rng(seed)
     tilt = random.uniform(-LAMP_TILT_DEGREES, LAMP_TILT_DEGREES)
     bearing = np.radians(random.choice([0, 180]) + tilt)
-    direct = _head_light(bearing, np.radians(random.uniform(*LAMP_DEGREES)))
+    angle = np.radians(random.uniform(*LAMP_DEGREES))
+    direct = _head_light(bearing, angle, has_nose=not np.isnan(eyes).all())
     field = (direct + random.uniform(*AMBIENT)).astype(np.float32)
 
     centre, radius, roll = _placement(grey, points, eyes)
@@ -73,14 +75,14 @@ def _placement(grey: Array, points: Array, eyes: Array) -> tuple[Array, float, f
     return (np.array(grey.shape[::-1]) - 1) / 2, min(grey.shape) / 2, roll
 
 
-def _head_light(bearing: float, angle: float) -> Array:
+def _head_light(bearing: float, angle: float, has_nose: bool) -> Array:
     """The lamp's light on the head, on a grid whose rows run towards the lamp."""
     ticks = np.linspace(-_REACH, _REACH, _CELLS)
     towards, aside = np.meshgrid(ticks, ticks)
     x, y = np.tensordot(_rotation(bearing), [towards, aside], axes=1)
     skull = 0.9 * np.sqrt(np.maximum(1 - (x / 1.25) ** 2 - ((y + 0.25) / 1.7) ** 2, 0))
     nose = 0.27 * np.exp(-((x / 0.14) ** 2) - (y / np.where(y < 0, 0.4, 0.14)) ** 2)
-    height = skull + nose
+    height = skull + nose * has_nose
 
     slope_aside, slope_towards = np.gradient(height, _STEP)
     facing = (np.cos(angle) - slope_towards * np.sin(angle)) / np.sqrt(
