@@ -9,10 +9,10 @@ import pandas as pd
 
 from asmpipe.cli.outputs import Outputs
 from asmpipe.cli.photos import InputImage
-from asmpipe.cli.writers import make_writer
+from asmpipe.cli.writers import Columns, make_writer
+from asmpipe.io.formats.any_format import read_file
 from asmpipe.io.formats.asf import read_asf
 from asmpipe.io.formats.boxes import read_boxes
-from asmpipe.io.formats.dlib_xml import read_dlib_xml
 from asmpipe.io.formats.eyes import read_eyes
 from asmpipe.io.formats.landmark_csv import read_landmark_csv
 from asmpipe.io.formats.pts import read_pts
@@ -22,6 +22,13 @@ from benchmarks.bench import Bench, table
 from benchmarks.timing import timed
 
 FACES = 2000
+FILES = {
+    "csv": "faces.csv",
+    "json": "faces.json",
+    "coco": "coco.json",
+    "cvat": "cvat.xml",
+    "tps": "faces.tps",
+}
 
 
 def run(bench: Bench) -> None:
@@ -29,11 +36,22 @@ def run(bench: Bench) -> None:
     shapes = np.random.default_rng(0).uniform(1, 500, (FACES, 68, 2))
     flat = shapes.reshape(FACES, -1)
 
+    model = load_model()
+
     def write(form: str) -> None:
-        with make_writer(out / f"faces.{form}", form, 68, Outputs(form, overwrite=True)) as writer:
+        columns, outputs = Columns(model, False, None), Outputs(form, overwrite=True)
+        with make_writer(out / FILES.get(form, form), form, columns, outputs) as writer:
             for index, points in enumerate(shapes):
-                face = LocatedFace(points, (1, 2, 3, 4), 0.5, None)
-                writer.write(InputImage(Path(), f"{index}.jpg", str(index)), [face])
+                face = LocatedFace(points, (1, 2, 3, 4), 0.5, None, model.anatomy)
+                writer.write(
+                    InputImage(out / f"{index}.jpg", f"{index}.jpg", str(index), (512, 512)), [face]
+                )
+
+    def read(path: Path) -> None:
+        read_file(path, Problems())
+
+    def plain_json(path: Path) -> None:
+        json.loads(path.read_bytes())
 
     writers = {
         "csv": ("pandas", lambda: pd.DataFrame(flat.round(3)).to_csv(out / "plain.csv")),
@@ -45,6 +63,12 @@ def run(bench: Bench) -> None:
             "numpy",
             lambda: [np.savetxt(out / f"{i}.txt", s, "%.3f") for i, s in enumerate(shapes)],
         ),
+    }
+    writers |= {
+        "coco": writers["json"],
+        "labelme": writers["pts"],
+        "cvat": writers["json"],
+        "tps": writers["csv"],
     }
     rows = [
         (
@@ -73,13 +97,21 @@ def run(bench: Bench) -> None:
         ),
         "dlib's XML, 20 faces": (
             sorted(data.glob("samples/imglab/*.xml")),
-            lambda path: read_dlib_xml(path, Problems()),
+            read,
             ("ElementTree", ElementTree.parse),
         ),
         f"a CSV of {FACES:,} faces": (
             [out / "faces.csv"],
             lambda path: read_landmark_csv(path, Problems()),
             ("pandas", pd.read_csv),
+        ),
+        f"COCO, {FACES:,} faces": ([out / FILES["coco"]], read, ("json", plain_json)),
+        f"CVAT, {FACES:,} faces": ([out / FILES["cvat"]], read, ("ElementTree", ElementTree.parse)),
+        f"TPS, {FACES:,} faces": ([out / FILES["tps"]], read, ("its text", Path.read_text)),
+        "a labelme file": (
+            [out / f"labelme/{i}.json" for i in range(200)],
+            read,
+            ("json", plain_json),
         ),
         f"{FACES:,} boxes": ([out / "faces.csv"], read_boxes, ("pandas", pd.read_csv)),
         "the bundled model": ([BUNDLED_MODEL], load_model, ("its bytes", Path.read_bytes)),

@@ -81,6 +81,11 @@ class Model:
         )
 
     @property
+    def takes_whole_image(self) -> bool:
+        """Whether it learned with the image as the box: its run had no boxes, and detected none."""
+        return not self.detector and self.about.get("training", {}).get("start") == "detected"
+
+    @property
     def shape_model(self) -> ShapeModel:
         return ShapeModel.from_arrays(self.weights)
 
@@ -141,6 +146,8 @@ class Model:
         """
         self.check_limits(max_faces, min_score)
         grey = as_grey(image)
+        if boxes is None and not detector and self.takes_whole_image:
+            boxes = [(0, 0, grey.shape[1], grey.shape[0])]
         if boxes is None:
             smallest = self.min_face if min_face is None else min_face
             steps = search(grey, self.choose_detector(detector), smallest)

@@ -6,14 +6,22 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import REPOSITORY
 from PIL import Image
 
 from asmpipe.cli.main import main
-from asmpipe.model import Model
+from asmpipe.cli.writers import DOCUMENTS
+from asmpipe.io.formats.any_format import read_file
+from asmpipe.io.images import read_grey
+from asmpipe.located import LocatedFace
+from asmpipe.model import Model, load_model
+from asmpipe.problems import Problems
 
 RELEASED = REPOSITORY / "tests/released/files"
 COMMAND = ["locate", "--model", str(RELEASED / "lbp-square.h5"), "--min-face", "60"]
@@ -21,6 +29,8 @@ FORMS = {
     "csv": ["-o", "out/faces.csv"],
     "json": ["-o", "out/faces.json"],
     "pts": ["-o", "out", "--format", "pts"],
+    "labelme": ["-o", "out", "--format", "labelme"],
+    **{form: ["-o", "out/faces", "--format", form] for form in ("coco", "cvat", "dlib", "tps")},
 }
 EACH_FORM = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 EACH_OUTPUT = pytest.mark.parametrize(
@@ -30,9 +40,11 @@ EACH_OUTPUT = pytest.mark.parametrize(
         (FORMS["json"], Path("out/faces.json")),
         (FORMS["pts"], Path("out/a.pts")),
         (FORMS["pts"], Path("out/a.face2.pts")),
+        (FORMS["coco"], Path("out/faces")),
+        (FORMS["labelme"], Path("out/a.json")),
         (["--overlay", "out"], Path("out/a.overlay.jpg")),
     ],
-    ids=["csv", "json", "pts", "second pts", "overlay"],
+    ids=["csv", "json", "pts", "second pts", "coco", "labelme", "overlay"],
 )
 
 
@@ -60,14 +72,14 @@ def contents(folder="out"):
 
 def before_each_image(monkeypatch, action):
     """Returns the list of the names that are searched."""
-    names, usual = [], Model.locate
+    names, usual = [], read_grey
 
-    def watched(self, path, *arguments, **options):
+    def watched(path):
         names.append(path.name)
         action(path.name)
-        return usual(self, path, *arguments, **options)
+        return usual(path)
 
-    monkeypatch.setattr(Model, "locate", watched)
+    monkeypatch.setattr("asmpipe.cli.locate.read_grey", watched)
     return names
 
 
@@ -139,10 +151,15 @@ def test_a_photo_removes_its_own_lost_faces_and_no_others():
     assert locate("photos/a.png", *FORMS["pts"]) == 2
 
 
-@EACH_FORM
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize(
+    ("form", "number"),
+    list(zip(FORMS.values(), cycle([signal.SIGINT, signal.SIGTERM, signal.SIGHUP]))),
+    ids=FORMS,
+)
 def test_a_stopped_call_keeps_its_work_and_resumes(form, number, monkeypatch):
-    add_photos("=1.png", "'=1.png", 'a\n,"b.png', os.fsdecode(b"a\xff.png"))
+    plain = form[-1] in ("cvat", "dlib", "tps")  # these cannot hold any name
+    odd = ['a<&"b.png', "aü.png"] if plain else ['a\n,"b.png', os.fsdecode(b"a\xff.png")]
+    add_photos("=1.png", "'=1.png", *odd)
     add_photos(*(f"z{index:02}.png" for index in range(12)), faces=1)
     usual = signal.signal(number, signal.default_int_handler)
     locate("photos", *form)
@@ -244,3 +261,54 @@ def test_an_image_that_exhausts_memory_is_named_and_can_be_resumed(monkeypatch, 
     assert written_names() == {"a.png"}
     assert locate("photos", *FORMS["csv"], "--resume") == 0
     assert written_names() == {"a.png", "0.png"}
+
+
+@pytest.mark.parametrize("form", ["cvat", "dlib", "tps"])
+def test_a_name_that_a_format_cannot_hold_spoils_nothing_else(form, capsys):
+    add_photos("0\n.png")
+    assert locate("photos", *FORMS[form]) == 1
+    assert "cannot hold" in capsys.readouterr().err
+    found = read_file(Path("out/faces"), Problems(), suffix=DOCUMENTS[form].suffix)
+    assert [Path(one.image).name for one in found if one.points is not None] == ["a.png"] * 2
+
+
+def test_the_least_sure_images_come_first(monkeypatch, capsys):
+    add_photos("b.png", "c.png", "d.png")
+    scores = iter([[0.9], [0.95, 0.2], [], [0.5]])
+    monkeypatch.setattr(
+        Model,
+        "locate",
+        lambda self, *_, **__: [
+            LocatedFace(np.ones((68, 2)), (0, 0, 9, 9), score, None, self.anatomy)
+            for score in next(scores)
+        ],
+    )
+    command = [
+        "locate",
+        "photos",
+        "--least-sure-first",
+        "--cores",
+        "1",
+        "--detector",
+        "viola-jones",
+    ]
+    assert main(command) == 0
+    listed = [row["image"] for row in csv.DictReader(capsys.readouterr().out.splitlines())]
+    assert listed == ["c.png", "b.png", "b.png", "d.png", "a.png"]
+    assert main([*command, *FORMS["csv"], "--resume"]) == main([*command, *FORMS["pts"]]) == 2
+    assert locate("photos", "--least-sure-first") == 2  # its model gives no scores
+
+
+def test_a_model_of_whole_images_needs_no_boxes_and_names_its_points(capsys):
+    model = load_model(RELEASED / "lbp-square.h5")
+    scheme = replace(model.scheme, names=tuple(f"vein{i}" for i in range(model.scheme.size)))
+    for start, status in (("given", 2), ("detected", 0)):
+        about = {"training": {"start": start}}
+        replace(model, scheme=scheme, detector=None, about=about).save("wings.h5")
+        assert locate("photos", "--model", "wings.h5", "--point-names") == status
+    (row,) = csv.DictReader(capsys.readouterr().out.splitlines())
+    assert [float(row[key]) for key in ("x", "y", "width", "height")] == [0, 0, 340, 240]
+    expected = model.locate("photos/a.png", [(0, 0, 340, 240)])[0].points[1, 0]
+    assert float(row["vein1_x"]) == pytest.approx(expected, abs=1e-3)
+    assert locate("photos", "--model", "wings.h5", *FORMS["json"]) == 0
+    assert tuple(json.loads(contents()["faces.json"])[0]["faces"][0]["names"]) == scheme.names

@@ -20,6 +20,7 @@ from asmpipe.io.formats.landmark_csv import read_landmark_csv
 from asmpipe.io.formats.pts import format_pts, read_pts
 from asmpipe.io.formats.scheme_file import read_scheme_file
 from asmpipe.io.formats.tables import csv_line, unguarded, write_csv
+from asmpipe.io.formats.xml_file import read_xml
 from asmpipe.problems import Problems
 from asmpipe.shapes.schemes import Contour, Scheme
 
@@ -35,9 +36,8 @@ def only_points(reader):
     return lambda path: np.array([a.points for a in listed(reader, path) if a.points is not None])
 
 
-def in_name_order(path):
-    faces = [a for a in listed(read_dlib_xml, path) if a.box]
-    return np.array([a.points[np.argsort([name.zfill(9) for name in a.names])] for a in faces])
+def dlib_faces(path, problems):
+    return read_dlib_xml(read_xml(path), path, problems)
 
 
 def ring_of(size):
@@ -64,7 +64,7 @@ FORMATS = {
         lambda f: [a.eyes[0] for a in listed(read_eyes, f) if a.eyes is not None],
         " ",
     ),
-    "xml": (lambda p: xml_text([("a", p)]), in_name_order, None),
+    "xml": (lambda p: xml_text([("a", p)]), only_points(dlib_faces), None),
 }
 
 

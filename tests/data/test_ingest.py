@@ -127,6 +127,8 @@ def test_annotations_in_a_parallel_folder(tmp_path):
 def test_two_sets_of_annotations_need_a_choice(faces, tmp_path):
     (tmp_path / "a.csv").write_text(csv_text(faces))
     (tmp_path / "b.xml").write_text(xml_text(faces[:9]))
+    assert len(read(tmp_path).faces) == 12
+    (tmp_path / "b.xml").write_text(xml_text([(name, points + 1) for name, points in faces[:9]]))
     assert "several files annotate" in refusal(tmp_path)
     dataset = read(tmp_path, annotations="*.xml")
     assert len(dataset.faces) == 9
@@ -168,7 +170,7 @@ def test_a_bad_row_hides_no_other_problem(faces, tmp_path):
 
 def test_a_misspelt_part_is_no_new_point(faces, tmp_path):
     (tmp_path / "a.xml").write_text(xml_text(faces).replace("name='7'", "name='77'", 1))
-    assert "box 1 of p0_0.png: no other box has the part 77" in refusal(tmp_path)
+    assert "box 1 of p0_0.png: no other shape has the part 77" in refusal(tmp_path)
 
 
 def test_each_face_gets_its_own_box(faces, tmp_path):
@@ -253,11 +255,11 @@ def test_a_box_with_no_parts_is_no_face(faces, tmp_path):
 
 
 def test_where_nothing_is_readable_the_files_are_named(faces, tmp_path):
-    for name in ("a.json", "b.json", "c.tps"):
+    for name in ("a.mat", "b.mat", "c.nts"):
         (tmp_path / name).write_text("{}")
-    assert "Found: a.json and 1 like it, c.tps." in refusal(tmp_path)
+    assert "Found: a.mat and 1 like it, c.nts." in refusal(tmp_path)
     (tmp_path / "cvat.xml").write_text("<annotations/>")
-    assert "cvat.xml, a.json, b.json, c.tps" in refusal(tmp_path)
+    assert "cvat.xml, a.mat, b.mat, c.nts" in refusal(tmp_path)
 
 
 @pytest.mark.parametrize("layout", ["beside", "parallel", "table"])

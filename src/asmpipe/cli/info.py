@@ -12,6 +12,7 @@ def run(model: Path | None) -> int:
     header, scheme, training = loaded.header(), loaded.scheme, loaded.about["training"]
     generated = " (generated faces: its errors say nothing of real ones)" * training["generated"]
     variant = f" (a variant of {loaded.method_name})" * (loaded.name != loaded.method_name)
+    boxes = "the image is the box" if loaded.takes_whole_image else "it needs boxes"
     lines = {
         "Method": loaded.name + variant,
         "Scheme": f"{scheme.name}, {scheme.size} points ({', '.join(scheme.parts())})",
@@ -19,7 +20,7 @@ def run(model: Path | None) -> int:
         f"tuned on {training['evaluation_faces']}, from {training['start']} boxes, "
         f"seed {training['seed']}",
         "Split": training.get("split", "not recorded"),
-        "Detector": (loaded.detector or "none: it needs boxes")
+        "Detector": (loaded.detector or f"none: {boxes}")
         + (f", from {loaded.min_face:g} px up" if loaded.min_face else ""),
         "Training": _listed(header["settings"]),
         "Search": _listed(header["search"]),

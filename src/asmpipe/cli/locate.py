@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
@@ -21,17 +22,25 @@ from asmpipe.cli.console import announce_compiling, say
 from asmpipe.cli.outputs import Outputs
 from asmpipe.cli.overlay import write_overlay
 from asmpipe.cli.photos import InputImage, list_images
-from asmpipe.cli.writers import Columns, Writer, choose_format, make_writer, write_crops
+from asmpipe.cli.writers import (
+    FOLDER_FORMATS,
+    Columns,
+    LeastSureFirst,
+    Writer,
+    choose_format,
+    make_writer,
+    write_crops,
+)
 from asmpipe.datasets.files import OVERLAY_SUFFIX, is_image
 from asmpipe.detect.detectors import detector_module
 from asmpipe.errors import InputError, cause_of
 from asmpipe.io.atomic import real_path
-from asmpipe.io.images import as_pixels
+from asmpipe.io.images import as_pixels, read_grey
 from asmpipe.located import LocatedFace
 from asmpipe.model import BUNDLED_MODEL, load_model
 
-Located = tuple[list[LocatedFace], str | None]
-"""An image's faces, and why its overlay or crops could not be written."""
+Located = tuple[InputImage, list[LocatedFace], str | None]
+"""An image, its faces, and why its overlay or crops could not be written."""
 
 
 def run(
@@ -46,17 +55,24 @@ def run(
     cores: int | None,
     overwrite: bool,
     resume: bool,
+    point_names: bool,
+    least_sure_first: bool,
     **options: Any,
 ) -> int:
     """`options` are those of `Model.locate`."""
-    form, listing, loaded = choose_format(output, form), list_images(inputs), load_model(model)
+    form = choose_format(output, form, ("csv", "json", "tps"))
+    listing, loaded = list_images(inputs), load_model(model)
     model = model or BUNDLED_MODEL
-    _check_places(output if form != "pts" else None, overlay, [model, boxes])
-    if pose and form == "pts":
-        raise InputError("a .pts file has no place for --pose: write CSV or JSON")
+    _check_places(None if form in FOLDER_FORMATS else output, overlay, [model, boxes])
+    if pose and form not in ("csv", "json"):
+        raise InputError(f"a {form} file has no place for --pose: write CSV or JSON")
+    if least_sure_first and (resume or form in FOLDER_FORMATS):
+        raise InputError("--least-sure-first orders one new file: not a folder, and not --resume")
+    if least_sure_first and not loaded.method.has_confidence:
+        raise InputError(f"{loaded.name} gives no scores, so it cannot put the least sure first")
     given = _given_boxes(boxes, listing.images) if boxes else None
     loaded.check_limits(options["max_faces"], options["min_score"])
-    if given is None:
+    if given is None and (options["detector"] or not loaded.takes_whole_image):
         detector_module(loaded.choose_detector(options["detector"]))
     model_checksum = hashlib.sha256(model.read_bytes()).digest()
     recipe = (
@@ -69,11 +85,14 @@ def run(
         overlay is None,
         crops,
         pose,
+        point_names,
+        least_sure_first,
     )
     outputs = Outputs(recipe, overwrite)
-    writer = make_writer(output, form, Columns(loaded, pose, crops), outputs)
+    writer = make_writer(output, form, Columns(loaded, pose, crops, point_names), outputs)
+    writer = LeastSureFirst(writer) if least_sure_first else writer
     images = writer.pending(listing.images, resume)
-    overlays = {i: overlay / f"{i.stem}{OVERLAY_SUFFIX}" for i in images} if overlay else {}
+    overlays = {i.name: overlay / f"{i.stem}{OVERLAY_SUFFIX}" for i in images} if overlay else {}
     for path in overlays.values():
         outputs.check(path)
 
@@ -86,7 +105,9 @@ def run(
         if not is_image(image.path) and "video/" in str(mimetypes.guess_type(image.name)[0]):
             raise InputError(f"{image.path} is a video: use `asmpipe track`")
         try:
-            faces = loaded.locate(image.path, starts, **options)
+            grey = read_grey(image.path)
+            image = replace(image, size=(grey.shape[1], grey.shape[0]))
+            faces = loaded.locate(grey, starts, **options)
         except InputError:
             raise
         except Exception as error:  # such as a lack of memory, which must not end the batch
@@ -96,7 +117,7 @@ def run(
         try:
             pixels = cache(lambda: as_pixels(image.path))
             if overlay:
-                with outputs.replacing(overlays[image]) as scratch:
+                with outputs.replacing(overlays[image.name]) as scratch:
                     write_overlay(pixels(), faces, scratch)
             if crops:
                 # An earlier call may have found more faces, which must not pass for this one's.
@@ -107,21 +128,23 @@ def run(
                 write_crops(pixels(), paths, outputs)
         except Exception as error:
             what = "overlay or a crop" if overlay and crops else "overlay" if overlay else "crops"
-            return faces, f"{image.path}: cannot write the {what} ({cause_of(error)})"
-        return faces, None
+            return image, faces, f"{image.path}: cannot write the {what} ({cause_of(error)})"
+        return image, faces, None
 
     if listing.passed_over:
         say(f"passed over {listing.passed_over}")
     if done := len(listing.images) - len(images):
         say(f"resuming: {done} of {len(listing.images)} images were done")
-    return _write_all(locate, images, writer, cores or usable_cores())
+    noun = "faces" if loaded.detector or loaded.scheme.eyes else "objects"
+    return _write_all(locate, images, writer, cores or usable_cores(), noun)
 
 
 def _write_all(
     locate: Callable[[InputImage], Located],
     images: Sequence[InputImage],
-    writer: Writer,
+    writer: Writer[LocatedFace],
     threads: int,
+    noun: str,
 ) -> int:
     """Returns the exit status."""
     to_file = writer.writes_files
@@ -135,12 +158,10 @@ def _write_all(
     signals: list[int] = []
     with deferred_signals(signals) if to_file else nullcontext(), writer:
         results = in_order(locate, images, threads, signals)
-        for image, result in tqdm(
-            results, total=len(images), unit="image", delay=1, disable=no_bar
-        ):
+        for _, result in tqdm(results, total=len(images), unit="image", delay=1, disable=no_bar):
             problem: str | None
             try:
-                faces, problem = result.result()
+                image, faces, problem = result.result()
                 writer.write(image, faces)
                 tally.update(images=1, faces=len(faces))
             except InputError as error:
@@ -149,7 +170,7 @@ def _write_all(
                 say(problem)
                 tally.update(problems=1)
     if to_file or tally["problems"]:
-        say(f"faces found: {tally['faces']}, images read: {tally['images']} of {len(images)}")
+        say(f"{noun} found: {tally['faces']}, images read: {tally['images']} of {len(images)}")
     if signals:
         say("stopped. The finished images are written: add --resume to go on")
     return 128 + signals[0] if signals else min(tally["problems"], 1)

@@ -11,6 +11,9 @@ from pathlib import Path
 from asmpipe import __version__
 from asmpipe.errors import InputError
 
+LABEL_FORMATS = ("coco", "cvat", "labelme", "dlib", "tps", "pts")
+OUTPUT_HELP = "a file, or a folder for pts and labelme (default: the terminal)"
+
 LOCATE_EXAMPLES = """\
 examples:
   asmpipe locate photo.jpg                        CSV on the terminal, from the bundled model
@@ -18,6 +21,7 @@ examples:
   asmpipe locate photos/ --output faces.csv --resume      go on after Ctrl-C
   asmpipe locate photos/ --output faces.json --overlay drawn/
   asmpipe locate photos/ --format pts --output points/
+  asmpipe locate photos/ --format coco --output drafts.json --least-sure-first
   asmpipe locate photos/ --model results/mine/models/cascade.h5 --boxes boxes.csv
 
 exit status: 0 if every image was done, 1 if some were not, 2 for a bad option or output"""
@@ -29,6 +33,12 @@ examples:
   asmpipe track frames/ --output tracks.csv       a folder's images, with f2 before f10
 
 exit status: 0 if every frame was read, 1 if the video is damaged, 2 for a bad option or input"""
+
+CONVERT_EXAMPLES = """\
+examples:
+  asmpipe convert my_faces/ --format coco --output keypoints.json
+  asmpipe convert annotations.xml --images photos/ --format labelme --output photos/
+  asmpipe convert wings.tps --output wings.csv"""
 
 RUN_EXAMPLES = """\
 examples:
@@ -82,11 +92,11 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command("locate", "find the landmarks of every face", LOCATE_EXAMPLES).add_argument
     add("inputs", nargs="+", type=Path, metavar="PATH", help="image files, or folders of them")
-    add("-o", "--output", type=Path, help="a file, or a folder for pts (default: the terminal)")
+    add("-o", "--output", type=Path, help=OUTPUT_HELP)
     add(
         "--format",
         dest="form",
-        choices=("csv", "json", "pts"),
+        choices=("csv", "json", *LABEL_FORMATS),
         help="(default: by the output's extension)",
     )
     add("--boxes", type=Path, help="a CSV of image,x,y,width,height, in place of detection")
@@ -97,6 +107,20 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--cores", type=_positive, metavar="N", help="images at a time (default: one a core)")
     add("--resume", action="store_true", help="keep what the output holds, and do the rest")
+    add("--least-sure-first", action="store_true", help="order the images by their lowest score")
+    add("--point-names", action="store_true", help="CSV columns such as nose_x, in place of x0")
+
+    add = command("convert", "write annotations in another format", CONVERT_EXAMPLES).add_argument
+    add("source", type=Path, help="an annotation file, or a folder of them")
+    add("-o", "--output", type=Path, help=OUTPUT_HELP)
+    add(
+        "--format", dest="form", choices=("csv", *LABEL_FORMATS), help="(default: by the extension)"
+    )
+    add(
+        "--images", type=Path, metavar="DIR", help="where the images are (default: with the source)"
+    )
+    add("--overwrite", action="store_true", help="also replace files that asmpipe did not write")
+    _add_reading_options(add)
 
     add = command("track", "follow faces through a video", TRACK_EXAMPLES).add_argument
     add("source", type=Path, metavar="VIDEO", help="a video file, or a folder of frames")
@@ -109,19 +133,23 @@ def _parser() -> argparse.ArgumentParser:
     add("model", nargs="?", type=Path, help="(default: the bundled model)")
 
     add = command("run", "train and compare models on your own folder", RUN_EXAMPLES).add_argument
-    add("folder", type=Path, help="images, and their landmarks as .pts, .asf, dlib's XML or CSV")
+    add("folder", type=Path, help="images, and their landmarks as .pts, CSV, COCO or the like")
     add("-c", "--cores", default="all", metavar="N", help="jobs at a time (default: one a core)")
     add("--methods", nargs="+", metavar="M", help="(default: cascade lbp-divided asm)")
     add("--results", metavar="DIR", help="(default: results)")
     add("--scheme", help="ibug68, xm2vts68, imm58, infer or a scheme file (default: recognised)")
-    add("--annotations", metavar="PATH", help="which annotation files in the folder to read")
     add("--subject-pattern", metavar="REGEX", help="its first group is a file name's subject")
-    add("--subject-column", metavar="NAME", help="the CSV column that names the subject")
-    add("--y-axis", choices=("down", "up"), help="up if y counts from the image's bottom")
-    add("--exif", choices=("applied", "ignored"), help="ignored if points ignore photos' rotation")
+    _add_reading_options(add)
     add("-C", "--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE")
     add("--configfile", nargs="+", action="extend", default=[], type=Path, metavar="YAML")
     return parser
+
+
+def _add_reading_options(add: Callable[..., object]) -> None:
+    add("--annotations", metavar="PATH", help="which annotation files in the folder to read")
+    add("--subject-column", metavar="NAME", help="the CSV column that names the subject")
+    add("--y-axis", choices=("down", "up"), help="up if y counts from the image's bottom")
+    add("--exif", choices=("applied", "ignored"), help="ignored if points ignore photos' rotation")
 
 
 def _add_face_options(add: Callable[..., object]) -> None:

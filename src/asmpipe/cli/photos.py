@@ -19,6 +19,11 @@ class InputImage:
     path: Path
     name: str  # relative to the listing's base
     stem: str  # of its outputs: the name without its extension, unless that could be another's
+    size: tuple[int, int] | None = None  # the upright width and height, once they are known
+
+    def seen_from(self, folder: Path) -> str:
+        """The name for a tool that opens images relative to a file in `folder`."""
+        return Path(os.path.relpath(self.path, folder)).as_posix()
 
 
 @dataclass(frozen=True)
@@ -49,10 +54,10 @@ def list_images(inputs: Sequence[Path]) -> ImageListing:
         only = f", only {passed_over}" if passed_over else ""
         raise InputError(f"there are no images in {listed(inputs)}{only}")
     base = Path(os.path.commonpath(folders))
-    return ImageListing(base, _named(list(taken), base), passed_over)
+    return ImageListing(base, named_images(list(taken), base), passed_over)
 
 
-def _named(paths: Sequence[Path], base: Path) -> list[InputImage]:
+def named_images(paths: Sequence[Path], base: Path) -> list[InputImage]:
     names = [path.relative_to(base).as_posix() for path in paths]
     stems = [name.removesuffix(path.suffix) for name, path in zip(names, paths, strict=True)]
     uses = Counter(text.casefold() for text in stems + names)

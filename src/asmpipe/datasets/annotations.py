@@ -10,18 +10,12 @@ import numpy as np
 from asmpipe.datasets.files import Entry, Folder
 from asmpipe.datasets.image_index import ImageIndex
 from asmpipe.errors import InputError
-from asmpipe.io.formats.annotation import Annotation, natural_order
-from asmpipe.io.formats.asf import read_asf
-from asmpipe.io.formats.dlib_xml import read_dlib_xml
-from asmpipe.io.formats.eyes import read_eyes
-from asmpipe.io.formats.landmark_csv import read_landmark_csv
-from asmpipe.io.formats.pts import read_pts
-from asmpipe.io.formats.text import read_bytes
+from asmpipe.io.formats.annotation import Annotation, differ_by_number, natural_order
+from asmpipe.io.formats.any_format import read_file
 from asmpipe.problems import Problems, listed
 
 MAX_POINTS = 2000
 
-_LISTED_EYES = re.compile(rb"\d{3}_[1-4]_[lr]?[12]\S*[ \t,;]+\d", re.IGNORECASE)  # XM2VTS's
 _FURTHER_FACE = re.compile(r"\.face\d+(?=\.pts$)")  # as `asmpipe locate` names them
 
 
@@ -32,21 +26,26 @@ class Annotated:
     faces: dict[Path, list[Annotation]] = field(default_factory=dict)
     missing: list[Path] = field(default_factory=list)  # images with no annotation
     surplus: list[Annotation] = field(default_factory=list)  # whose image is not there
-    other_files: list[Path] = field(default_factory=list)  # tables and XML of something else
+    written: dict[Path, str] = field(default_factory=dict)  # the images' names in the files
+    unread: list[str] = field(default_factory=list)  # why lists of faces could not be read
+    other_files: list[Path] = field(default_factory=list)  # those about something else
 
 
 def read_annotations(folder: Folder, entry: Entry, problems: Problems) -> Annotated:
-    index, result, unread = ImageIndex(folder), Annotated(), []
+    index, result = ImageIndex(folder), Annotated()
+    unread = result.unread
     by_file: dict[Path, dict[Path, list[Annotation]]] = {}
     for file in folder.annotations:
         try:
-            found = _read(file, entry, problems)
+            found = read_entry_file(file, entry, problems)
         except InputError as error:
-            if file.suffix.lower() not in (".pts", ".asf", ".eye"):
+            if file.suffix.lower() not in (".pts", ".asf", ".eye", ".ljson"):
                 unread.append(str(error))
                 continue
             problems.add(str(error), cost=1)
             found = [Annotation(str(file))]
+        if not found and file.suffix == ".txt" and not file.stat().st_size:
+            found = [Annotation(str(file))] if index.named_like(file) else []  # YOLO's "no object"
         if not found:
             result.other_files.append(file)
         for annotation in found:
@@ -57,9 +56,10 @@ def read_annotations(folder: Folder, entry: Entry, problems: Problems) -> Annota
                     file = Path(_FURTHER_FACE.sub("", str(file)))
                     image = index.named_like(file)
                 if image is None:
-                    result.surplus.append(annotation)
+                    result.surplus.append(replace(annotation, file=file))
                     continue
                 files = by_file.setdefault(image, {})
+                result.written[image] = (annotation.image or "").replace("\\", "/")
                 if annotation.points is not None or annotation.eyes is not None:
                     files.setdefault(file, []).append(annotation)
     result.missing = [image for image in folder.images if image not in by_file and image.exists()]
@@ -72,23 +72,31 @@ def read_annotations(folder: Folder, entry: Entry, problems: Problems) -> Annota
     for image, files in sorted(by_file.items()):
         # Landmarks say all that eye positions do.
         files = {file: faces for file, faces in files.items() if faces[0].eyes is None} or files
-        result.faces[image] = next(iter(files.values()), [])
-        if len(files) > 1 and not _same_eyes([face for faces in files.values() for face in faces]):
+        # `locate`'s JSON beside a person's annotations is not one of them.
+        files = {file: faces for file, faces in files.items() if not faces[0].predicted} or files
+        result.faces[image] = max(files.values(), key=lambda faces: bool(faces[0].box), default=[])
+        if len(files) > 1 and not _agree(list(files.values())):
             repeated.append(f"{image.name} ({' and '.join(file.name for file in files)})")
     problems.add_all("images that several files annotate. Keep one, or set `annotations`", repeated)
     return result
 
 
+def read_entry_file(file: Path, entry: Entry, problems: Problems) -> list[Annotation]:
+    return read_file(file, problems, entry.get("subject_column"), bool(entry.get("annotations")))
+
+
 def with_common_points(annotations: list[Annotation], problems: Problems) -> list[Annotation]:
-    """Lay named points out alike in every face. A part that a box in XML lacks is hidden."""
-    boxed = [annotation for annotation in annotations if annotation.box]
-    uses = Counter(name for annotation in boxed for name in annotation.names)
-    strays = {name for name, count in uses.items() if count == 1 and len(boxed) >= 10}
-    for annotation in boxed:
+    """Lay named points out alike in every face. A point that a face leaves out is hidden."""
+    partial = [annotation for annotation in annotations if annotation.omits_hidden]
+    uses = Counter(name for annotation in partial for name in annotation.names)
+    strays = {name for name, count in uses.items() if count == 1 and len(partial) >= 10}
+    for annotation in partial:
         if own := strays.intersection(annotation.names):
-            problems.add(f"{annotation.where}: no other box has the part {listed(sorted(own))}", 1)
+            problems.add(
+                f"{annotation.where}: no other shape has the part {listed(sorted(own))}", 1
+            )
     first_names = (annotation.names for annotation in annotations if annotation.names)
-    names = tuple(natural_order(uses.keys() - strays)) or next(first_names, ())
+    names = tuple(n for n in _order_of(partial) if n not in strays) or next(first_names, ())
     if (
         max([len(names), *(len(a.points) for a in annotations if a.points is not None)])
         > MAX_POINTS
@@ -96,32 +104,34 @@ def with_common_points(annotations: list[Annotation], problems: Problems) -> lis
         raise InputError(f"the annotations have more than {MAX_POINTS:,} points a shape")
 
     def laid_out(one: Annotation) -> Annotation:
-        if one.points is None or one.names == names or not (one.box or {*one.names} == {*names}):
+        if one.points is None or one.names in (names, ()):
+            return one
+        if len(one.names) != len(one.points) or not (one.omits_hidden or {*one.names} == {*names}):
             return one
         given = dict(zip(one.names, one.points, strict=True))
         points = np.array([given.get(name, (np.nan, np.nan)) for name in names]).reshape(-1, 2)
-        return replace(one, points=points, names=names)
+        covered = {one.names[point] for point in one.occluded}
+        occluded = tuple(point for point, name in enumerate(names) if name in covered)
+        return replace(one, points=points, names=names, occluded=occluded, contours=())
 
     return list(map(laid_out, annotations))
 
 
-def _same_eyes(faces: list[Annotation]) -> bool:
-    """XM2VTS's eye positions come both as a list and as a file an image."""
-    eyes = [face.eyes for face in faces if face.eyes is not None]
-    return len(eyes) == len(faces) and bool(np.ptp(eyes, axis=0).max() <= 1)
+def _order_of(partial: list[Annotation]) -> list[str]:
+    """By number where the files go by it, and else as in the face with the most points."""
+    orders = sorted(dict.fromkeys(one.names for one in partial), key=len, reverse=True)
+    names = list(dict.fromkeys(name for order in orders for name in order))
+    in_order = all(list(order) == natural_order(order) for order in orders)
+    return natural_order(names) if in_order or differ_by_number(names) else names
 
 
-def _read(file: Path, entry: Entry, problems: Problems) -> list[Annotation]:
-    """Faults of single faces go to `problems`, so that the file's other faces are checked too."""
-    match file.suffix.lower():
-        case ".pts":
-            return [Annotation(str(file), points=read_pts(file))]
-        case ".asf":
-            return [read_asf(file)]
-        case ".xml":
-            return read_dlib_xml(file, problems)
-        case ".eye" | ".pos":
-            return read_eyes(file, problems)
-        case ".txt" if not entry.get("annotations"):
-            return read_eyes(file, problems) if _LISTED_EYES.search(read_bytes(file)) else []
-    return read_landmark_csv(file, problems, entry.get("subject_column"))
+def _agree(files: list[list[Annotation]]) -> bool:
+    """Sets come in several formats at once, as XM2VTS's eyes do in a list and a file an image."""
+    flat = [
+        np.concatenate([np.ravel(a) for f in faces for a in (f.points, f.eyes) if a is not None])
+        for faces in files
+    ]
+    tolerance = 1 if files[0][0].points is None else 1e-3
+    return len(set(map(len, flat))) == 1 and np.allclose(
+        flat, flat[0], rtol=0, atol=tolerance, equal_nan=True
+    )

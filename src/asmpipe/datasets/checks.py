@@ -12,6 +12,7 @@ from asmpipe.datasets.faces import Face
 from asmpipe.datasets.files import Folder
 from asmpipe.datasets.image_index import ImageIndex
 from asmpipe.errors import InputError
+from asmpipe.io.formats.annotation import box_between
 from asmpipe.io.formats.boxes import read_boxes
 from asmpipe.problems import Problems, listed
 from asmpipe.shapes.outliers import misordered
@@ -25,7 +26,7 @@ def check_coverage(folder: Folder, found: Annotated, unique: bool, problems: Pro
     stems = Counter(image.stem for image in folder.images if unique)
     problems.add_all("names that several images have", (s for s, n in stems.items() if n > 1))
     empty = (image.name for image, faces in found.faces.items() if not faces)
-    problems.note_all("Left out images with no usable face", empty)
+    problems.note_all("Left out images with no usable annotation", empty)
     missing = (image.relative_to(folder.path) for image in found.missing)
     problems.add_all(f"{folder.path.name}: images with no annotation", missing, each=1)
     places = [(a.where.removeprefix(f"{folder.path}/"), a.image) for a in found.surplus]
@@ -33,7 +34,7 @@ def check_coverage(folder: Folder, found: Annotated, unique: bool, problems: Pro
     problems.add_all(f"{folder.path.name}: annotations with no image", surplus, each=1)
     if len(found.missing) > len(found.faces):
         problems.add_all(
-            "files that are not .pts, .asf, dlib's XML or a table headed like image,x0,y0,x1,y1",
+            "files in no known format, such as .pts or a table headed like image,x0,y0,x1,y1",
             (file.name for file in found.other_files + folder.others),
         )
 
@@ -44,7 +45,7 @@ def check_shape(face: Face, size: int, where: str) -> None:
     visible = np.count_nonzero(~np.isnan(face.points[:, 0]))
     if visible < min(max(size, 2), 3) and np.isnan(face.eyes).all():
         raise InputError(f"{where}: a shape needs more visible points than {visible}")
-    if shape_size(face.known_points) < SMALLEST_SHAPE_PX:
+    if face.known_points.var(axis=0).sum() ** 0.5 < SMALLEST_SHAPE_PX:
         raise InputError(f"{where}: all points lie within a pixel or two. Coordinates are pixels")
 
 
@@ -60,7 +61,7 @@ def check_order(shapes: Array, places: list[str], problems: Problems) -> Array:
     """(N,): which of the (N, n, 2) shapes are sound."""
     never_seen = np.flatnonzero(np.isnan(shapes[..., 0]).all(axis=0))
     if never_seen.size:
-        problems.add(f"points that are hidden in every face, from 0: {listed(never_seen)}")
+        problems.add(f"points that are hidden in every shape, from 0: {listed(never_seen)}")
         return np.zeros(len(shapes), bool)
     wrong = misordered(shapes)
     for row in np.flatnonzero(wrong):
@@ -76,7 +77,7 @@ def without_repeats(faces: list[Face], problems: Problems) -> list[Face]:
         gaps = [np.abs(f.known_points.mean(axis=0) - points.mean(axis=0)).max() for f in earlier]
         if gaps and min(gaps) < 0.1 * shape_size(points):
             # Nothing is lost with an exact copy.
-            problems.add(f"{face.path}: the same face is annotated twice", int(min(gaps) > 0))
+            problems.add(f"{face.path}: the same shape is annotated twice", int(min(gaps) > 0))
         else:
             earlier.append(face)
     return [face for group in kept.values() for face in group]
@@ -84,7 +85,9 @@ def without_repeats(faces: list[Face], problems: Problems) -> list[Face]:
 
 def with_given_boxes(faces: list[Face], folders: list[Folder], problems: Problems) -> list[Face]:
     """A `boxes.csv` overrules an annotation's own box. Either every face has a box, or none."""
-    if not folders[0].boxes and not any(face.box for face in faces if face.split != "darkened"):
+    if not folders[0].boxes and not all(face.box for face in faces if face.split != "darkened"):
+        if any(face.box for face in faces):
+            problems.notes.append("The annotations' boxes are not used, since only some have one.")
         return [replace(face, box=None) for face in faces]
     boxes: dict[Path, list[Box]] = {}
     try:
@@ -103,10 +106,19 @@ def with_given_boxes(faces: list[Face], folders: list[Folder], problems: Problem
         elif box := _box_on(face.known_points, candidates):
             result.append(replace(face, box=box))
         else:
-            problems.add(f"{face.path}: none of its boxes is on the annotated face", cost=1)
+            problems.add(f"{face.path}: none of its boxes is on the annotated points", cost=1)
     cause = "images with no box, though others have one. Complete boxes.csv, or remove it"
     problems.add_all(cause, boxless, each=1)
+    if result and np.mean([_is_extent(face) for face in result]) > 0.5:
+        problems.notes.append(
+            "The boxes are the points' own extent. That gives away their place, so errors from "
+            "given boxes are lower than new images will have."
+        )
     return result
+
+
+def _is_extent(face: Face) -> bool:
+    return bool(np.abs(np.subtract(box_between(face.known_points), face.box or 0)).max() <= 1.5)
 
 
 def _box_on(points: Array, boxes: list[Box]) -> Box | None:

@@ -34,12 +34,17 @@ class Face:
     shadow_seed: int | None = None  # set where the face is `path` under simulated side light
     digest: str = ""  # of the image's pixels
     group: str = ""  # shared by faces that look related, which a split keeps together
+    size: tuple[int, int] = (0, 0)  # the upright image's width and height
 
     @property
     def known_points(self) -> Array:
         """The visible landmarks or, where there are none, the eyes."""
         visible = self.points[~np.isnan(self.points[:, 0])]
         return visible if len(visible) else self.eyes
+
+    @property
+    def image_box(self) -> Box:
+        return (0, 0, *self.size)
 
     @property
     def key(self) -> str:
@@ -87,6 +92,7 @@ class Dataset:
         faces = []
         for row, record in enumerate(header["faces"]):
             record |= {"path": Path(record["path"]), "box": record["box"] and tuple(record["box"])}
+            record["size"] = tuple(record["size"])
             faces.append(Face(**record | {name: array[row] for name, array in arrays.items()}))
         scheme = Scheme.from_dict(header["scheme"])
         return cls(scheme, tuple(faces), tuple(header["notes"]), header["grouping"])

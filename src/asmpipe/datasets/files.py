@@ -16,7 +16,10 @@ IMAGE_SUFFIXES = frozenset(
     | {".heic", ".heif", ".avif", ".pgm", ".ppm", ".pnm"}
 )
 MAX_DEPTH = 64
-ANNOTATION_SUFFIXES = (".pts", ".asf", ".eye", ".pos", ".xml", ".csv", ".tsv", ".xlsx")
+ANNOTATION_SUFFIXES = (
+    *(".pts", ".asf", ".eye", ".pos", ".xml", ".csv", ".tsv", ".xlsx"),
+    *(".json", ".ljson", ".tps", ".txt"),
+)
 OVERLAY_SUFFIX = ".overlay.jpg"  # of the pictures that `asmpipe locate` draws
 
 

@@ -18,7 +18,13 @@ from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.files import Entry, Folder
 from asmpipe.datasets.inventory import list_folders, scheme_file
 from asmpipe.datasets.kinds import kind_of
-from asmpipe.datasets.readings import SAMPLED, Reading, ReadingCheck, exif_orientation
+from asmpipe.datasets.readings import (
+    SAMPLED,
+    Reading,
+    ReadingCheck,
+    exif_orientation,
+    with_own_y_axis,
+)
 from asmpipe.datasets.scheme_choice import EYES_ONLY, choose_scheme
 from asmpipe.datasets.subjects import group_faces, thumbnail
 from asmpipe.io.formats.annotation import Annotation
@@ -47,6 +53,7 @@ def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
     root, owners = folders[0].path, {i: folder for folder in folders for i in folder.images}
     pairs = [pair for folder in folders for pair in _annotated_images(folder, entry, problems)]
     annotations = with_common_points([annotation for _, annotation in pairs], problems)
+    entry = with_own_y_axis(entry, annotations)
     records = _read_images([image for image, _ in pairs], annotations, root, entry, problems)
     records, scheme = _with_scheme(records, entry, data, problems)
     lit = [record for record in records if owners[record.face.path] is folders[0]]
@@ -63,7 +70,7 @@ def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
         faces, grouping = group_faces(faces, names, thumbnails, entry, problems)
     faces = checks.with_given_boxes(checks.without_repeats(faces, problems), folders, problems)
     if not faces and not problems.messages:
-        problems.add("no image has an annotated face")
+        problems.add("no image has a usable annotation")
     if kind.published or problems.cost > len(faces) * RARE:
         problems.raise_any(f"The dataset in {root}")
     problems.note_all("Left out for these faults", problems.messages)
@@ -101,7 +108,9 @@ def _read_images(
                     one = reading.apply(annotations[row], extent, orientation)
                     points = np.full((size, 2), np.nan) if one.points is None else one.points
                     eyes = np.full((2, 2), np.nan) if one.eyes is None else one.eyes
-                    face = Face(name, path, one.subject, points, eyes, one.box, digest=digest)
+                    face = Face(
+                        name, path, one.subject, points, eyes, one.box, digest=digest, size=extent
+                    )
                     checks.check_shape(face, size, one.where)
                     sampled = row % every == 0 or orientation > 1
                     if sampled and one.points is not None and not kind.published:

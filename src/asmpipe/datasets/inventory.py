@@ -3,14 +3,16 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from asmpipe.datasets.annotations import read_entry_file
 from asmpipe.datasets.faces import stable_hash
 from asmpipe.datasets.files import OVERLAY_SUFFIX, Entry, Folder, is_image, located, walk
 from asmpipe.datasets.kinds import Kind, kind_of
 from asmpipe.errors import InputError
-from asmpipe.problems import listed
+from asmpipe.problems import Problems, listed
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ def take_inventory(name: str, entry: Entry, data: Path, ignore: Sequence[Path] =
     others = [path for folder in folders for path in folder.annotations + folder.boxes]
     states = {path: _state(path) for path in [*images, *others, scheme_file(entry, data)] if path}
     relative = [(str(path).removeprefix(f"{lit.path}{os.sep}"), states[path]) for path in states]
-    has_boxes = bool(lit.boxes) or any(map(_holds_boxes, lit.annotations))
+    has_boxes = bool(lit.boxes) or _hold_boxes(lit.annotations, entry)
     image_bytes = sum(states[path][0] for path in images)
     return Inventory(stable_hash(ascii(relative)), len(images), image_bytes, has_boxes)
 
@@ -40,15 +42,15 @@ def list_folders(title: str, entry: Entry, data: Path, ignore: Sequence[Path]) -
     dark = [located(data, entry["darkened"])] if entry.get("darkened") else []
     if dark and not dark[0].is_dir() and not kind.published:
         raise InputError(f"darkened: there is no folder {dark[0]}")
-    lit = _list_folder(kind, root, [*ignore, *dark])
+    lit = list_folder(kind, root, [*ignore, *dark])
     if entry.get("annotations"):
-        lit.annotations[:] = _chosen_annotations(kind, lit, entry["annotations"])
+        lit.annotations[:] = chosen_annotations(kind, lit, entry["annotations"])
     if not (lit.images and lit.annotations):
         lack = "has no annotation files that can be read" if lit.images else "has no images"
         found = f" Found: {_examples(lit.others)}." if lit.others else ""
         lack = lack if root.is_dir() else "is missing"
         raise InputError(f"{title} {lack}.{found} {kind.where_to_get} {root}")
-    return [lit, *(_list_folder(kind, path, [*ignore, root]) for path in dark if path.is_dir())]
+    return [lit, *(list_folder(kind, path, [*ignore, root]) for path in dark if path.is_dir())]
 
 
 def scheme_file(entry: Entry, data: Path) -> Path | None:
@@ -62,7 +64,7 @@ def scheme_file(entry: Entry, data: Path) -> Path | None:
     raise InputError(f"scheme: there is no file {located(root, scheme)}")
 
 
-def _list_folder(kind: Kind, root: Path, ignore: Sequence[Path]) -> Folder:
+def list_folder(kind: Kind, root: Path, ignore: Sequence[Path]) -> Folder:
     folder = Folder(root, [], [], [], [])
     for path in walk(root, set(map(os.path.realpath, ignore))) if root.is_dir() else ():
         if path.name.lower() == "boxes.csv":
@@ -78,12 +80,12 @@ def _list_folder(kind: Kind, root: Path, ignore: Sequence[Path]) -> Folder:
     return folder
 
 
-def _chosen_annotations(kind: Kind, folder: Folder, choice: str) -> list[Path]:
+def chosen_annotations(kind: Kind, folder: Folder, choice: str) -> list[Path]:
     path = located(folder.path, choice)
     if path.is_file():
         return [path]
     if path.is_dir():
-        folder, choice = _list_folder(kind, path, ()), "*"
+        folder, choice = list_folder(kind, path, ()), "*"
     if chosen := [file for file in folder.annotations if file.match(choice)]:
         return chosen
     found = _examples(folder.annotations + folder.others) or "images only"
@@ -108,10 +110,15 @@ def _state(path: Path) -> tuple[int, int, int]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _holds_boxes(path: Path) -> bool:
-    """In dlib's XML, every face has a box."""
-    if path.suffix.lower() != ".xml" or not os.access(path, os.R_OK):
-        return False
-    with path.open("rb") as file:
-        start = file.read(2**20).replace(b"\0", b"")
-    return b"<box" in start and b"<part" in start
+def _hold_boxes(files: list[Path], entry: Entry) -> bool:
+    """Whether the formats that can give a start box give one for each of their faces."""
+    boxed = False
+    for file in (file for file in files if file.suffix.lower() in (".xml", ".json", ".txt")):
+        with suppress(InputError):  # ingest reports it
+            for face in read_entry_file(file, entry, Problems()):
+                if face.points is None or face.predicted:
+                    continue
+                if face.box is None:
+                    return False
+                boxed = True
+    return boxed

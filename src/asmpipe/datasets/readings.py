@@ -46,23 +46,38 @@ class Reading(NamedTuple):
         turn = orientation if self.exif == "ignored" else 1
         order = [1, 0] if turn >= 5 else [0, 1]
         frame, flips = np.array(size)[order], [turn in (2, 3, 6, 7), turn in (3, 4, 7, 8)]
+        if one.size and one.size not in (size, size[::-1]):
+            raise InputError(
+                f"{one.where}: the points are for a {one.size[0]}×{one.size[1]} image, and the "
+                f"image is {size[0]}×{size[1]}. Was it resized or cropped since?"
+            )
 
         def upright(points: Array) -> Array:
-            points = points * frame if one.fractions else points
             if self.y_axis == "up":
                 points = points * (1, -1) + (0, frame[1])
             return np.where(flips, np.subtract(size, 1) - points[:, order], points[:, order])
 
-        points, eyes = (None if p is None else upright(p) for p in (one.points, one.eyes))
+        scale = frame if one.fractions else 1
+        points, eyes = (None if p is None else upright(p * scale) for p in (one.points, one.eyes))
         eyes = None if eyes is None else eyes[eyes[:, 0].argsort()]
-        box = one.box
+        box = one.box and tuple((np.reshape(one.box, (2, 2)) * scale).ravel().tolist())
         if box and (turn > 1 or self.y_axis == "up"):
             corners = upright(np.array([box[:2], np.add(box[:2], box[2:]) - 1]))
             box = tuple(np.append(corners.min(axis=0), np.ptp(corners, axis=0) + 1).tolist())
-        return replace(one, points=points, eyes=eyes, box=box, fractions=False)
+        return replace(one, points=points, eyes=eyes, box=box, fractions=False, y_up=False)
 
 
 READINGS = [Reading(y_axis, exif) for y_axis in ("down", "up") for exif in ("applied", "ignored")]
+
+
+def with_own_y_axis(entry: Entry, annotations: list[Annotation]) -> Entry:
+    """The entry, with the `y_axis` of the annotations' format unless it has one."""
+    upward = {one.y_up for one in annotations}
+    if len(upward) > 1:
+        raise InputError(
+            "only TPS files count y from the bottom: choose one kind with `annotations`"
+        )
+    return {**entry, "y_axis": "up"} if any(upward) and not entry.get("y_axis") else entry
 
 
 def exif_orientation(path: Path) -> int:

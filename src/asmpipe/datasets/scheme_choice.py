@@ -44,6 +44,8 @@ def choose_scheme(
         if not name and not scheme_file:
             _ask_if_unclear(size, likenesses, must_be_known=bool(published))
         scheme = _custom(mean, stated, example, notes)
+    if not scheme.names and example.names != scheme.point_names():
+        scheme = replace(scheme, names=example.names)
     if scheme.eyes and (eyes := scheme.eye_centres(mean))[0, 0] > eyes[1, 0]:
         scheme = replace(scheme, eyes=(scheme.eyes[1], scheme.eyes[0]))
     # A mirror image would lean the other way, in a pose that the dataset does not have.
@@ -97,7 +99,7 @@ def _custom(mean: Array, stated: dict[str, Any], example: Annotation, notes: lis
             else "The mean shape is not symmetric, so training does not mirror the images."
         )
     if "eyes" not in fields:
-        fields["eyes"] = _named_eyes(example.names)
+        fields["eyes"] = _named_eyes(fields.get("names", example.names))
         if fields["eyes"]:
             notes.append("The eyes were found by the points' names.")
     if not fields["eyes"]:

@@ -85,7 +85,7 @@ def group_faces(
     photos_in = Counter(group for group, _ in set(zip(groups, photos, strict=True)))
     if not subjects and (dropped or list(photos_in.values()).count(1) > len(set(photos)) / 2):
         how += (
-            ". If one person is on both sides, the errors are too low: "
+            ". If one person or specimen is on both sides, the errors are too low: "
             "set `subject_pattern` or `subject_column`"
         )
     rows = zip(faces, subjects or groups, groups, strict=True)

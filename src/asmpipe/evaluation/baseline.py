@@ -26,7 +26,7 @@ def start_shapes(
         for index, row in enumerate(fits.rows):
             face = boxed.faces[row]
             boxes = [face.box] if face.box else []
-            if pair[0] == "detected":
+            if pair[0] == "detected" and calibration.around_points is not None:
                 on_face = calibration.on_face(face, found[row])
                 boxes = reframe(on_face.boxes[on_face.certain], calibration.to_given)
             if boxes:

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from asmpipe.datasets.faces import Dataset
+from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.detect.detectors import Detections
 from asmpipe.errors import InputError
 from asmpipe.evaluation.box_calibration import Framing
+
+LEAST_SHARE = 0.25  # of the image's longer side, for an object whose box is the image
 
 
 def calibrate_boxes(dataset: Dataset, found: Sequence[Detections], start: str) -> Framing:
@@ -19,19 +21,29 @@ def calibrate_boxes(dataset: Dataset, found: Sequence[Detections], start: str) -
     ]
     faces = [dataset.faces[row] for row in rows]
     calibration = Framing.learn(faces, [found[row] for row in rows], given=start == "given")
-    if dataset.rows("train") and start == "detected" and calibration.around_points is None:
+    undetected = start == "detected" and calibration.around_points is None
+    if dataset.rows("train") and undetected and not _fill_their_images(faces):
         raise InputError(
-            "the detector finds few of the annotated faces. For faces smaller than a sixteenth of "
-            "the image, set min_face. For other objects, add a boxes.csv with the columns "
-            "image,x,y,width,height."
+            "the detector finds few of the annotated shapes, and they are too small or too many "
+            "for the image to be the box. For faces smaller than a sixteenth of the image, set "
+            "min_face. For other objects, add a boxes.csv with the columns image,x,y,width,height."
         )
     return calibration
+
+
+def _fill_their_images(faces: Sequence[Face]) -> bool:
+    """Whether each is alone in its image, and most are large in it."""
+    shares = [np.ptp(face.known_points, axis=0).max() / max(*face.size, 1) for face in faces]
+    alone = len({face.path for face in faces}) == len(faces)
+    return alone and bool(np.median(shares) >= LEAST_SHARE)
 
 
 def with_detected_boxes(
     dataset: Dataset, calibration: Framing, found: Sequence[Detections]
 ) -> Dataset:
     """A training face that the detector misses gets a box from its landmarks. Others get none."""
+    if dataset.rows("train") and calibration.around_points is None:
+        return replace(dataset, faces=tuple(replace(f, box=f.image_box) for f in dataset.faces))
     faces = []
     for face, detections in zip(dataset.faces, found, strict=True):
         on_face = calibration.on_face(face, detections)

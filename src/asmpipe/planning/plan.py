@@ -155,7 +155,7 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
     if kind.only_scores(entry):
         path = Path(entry.get("model") or BUNDLED_MODEL).expanduser()
         model = load_model(path)
-        if start == "detected" and model.detector is None:
+        if start == "detected" and model.detector is None and not model.takes_whole_image:
             raise InputError(
                 f"dataset {name}: {path} needs boxes, since no detector found its training "
                 "objects. Add a boxes.csv, and leave `start` at `given`"

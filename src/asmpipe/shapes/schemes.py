@@ -1,7 +1,8 @@
 """Landmark schemes: which point is which, and how the points join up."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,16 @@ class Scheme:
     contours: tuple[Contour, ...]
     mirror: tuple[int, ...] | None = None
     eyes: tuple[tuple[int, ...], tuple[int, ...]] | None = None
+    names: tuple[str, ...] = field(default=(), compare=False)  # where the annotations gave any
+
+    def point_names(self) -> tuple[str, ...]:
+        """Points with no names go by their numbers, from 0."""
+        return self.names or tuple(map(str, range(self.size)))
+
+    def edges(self) -> list[tuple[int, int]]:
+        """The contours as pairs of points, which labelling tools call a skeleton."""
+        lines = (contour.points + contour.points[: contour.closed] for contour in self.contours)
+        return [edge for line in lines for edge in pairwise(line)]
 
     def neighbours(self) -> Array:
         """(n, 2): the points before and after each on its first contour, or itself at an end."""
@@ -65,7 +76,31 @@ class Scheme:
             tuple(Contour(c["part"], tuple(c["points"]), c["closed"]) for c in fields["contours"]),
             tuple(mirror) if mirror else None,
             (tuple(eyes[0]), tuple(eyes[1])) if eyes else None,
+            tuple(fields.get("names", ())),
         )
+
+
+def contours_along(edges: Iterable[tuple[int, int]], size: int) -> tuple[Contour, ...]:
+    """Lines that take each edge of a skeleton once. With no edges, there are none."""
+    links: dict[int, set[int]] = {}
+    for one, other in edges:
+        if one != other and 0 <= one < size and 0 <= other < size:
+            links.setdefault(one, set()).add(other)
+            links.setdefault(other, set()).add(one)
+    contours = []
+    while starts := [point for point in links if links[point]]:
+        line = [min(starts, key=lambda point: (len(links[point]) % 2 == 0, point))]
+        while onward := links[line[-1]] - set(line[1:]):
+            step = min(onward, key=lambda point: (point == line[0], point))
+            links[line[-1]].remove(step)
+            links[step].remove(line[-1])
+            line.append(step)
+            if step == line[0]:
+                break
+        points = tuple(dict.fromkeys(line))
+        contours.append(Contour(f"points {points[0]}–{points[-1]}", points, line[0] == line[-1]))
+    lone = (Contour("single points", (point,)) for point in range(size) if point not in links)
+    return (*sorted(contours, key=lambda contour: contour.points), *lone) if links else ()
 
 
 def span(first: int, last: int) -> tuple[int, ...]:

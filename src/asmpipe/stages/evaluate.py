@@ -32,6 +32,8 @@ def fit_held_out(
             grey, began = face_image(face), time.process_time()
             if pair[0] == "given" and face.box:
                 fitted = [(face.box, model.fit(grey, face.box))]
+            elif model.takes_whole_image:
+                fitted = [(face.image_box, model.fit(grey, face.image_box))]
             else:
                 fitted = model.fit_detections(grey, calibration.on_face(face, found[row]))
             if fitted:

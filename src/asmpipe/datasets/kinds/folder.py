@@ -32,7 +32,7 @@ class OwnFolder(Kind):
         *("annotations", "darkened", "exif", "model", "split"),
         *("subject_column", "subject_pattern", "y_axis"),
     )
-    where_to_get = "Put the images and their landmarks (.pts, .asf, dlib's XML, a CSV or .xlsx) in"
+    where_to_get = "Put the images and their landmarks (.pts, CSV, COCO, CVAT, TPS or the like) in"
     suffixes = ANNOTATION_SUFFIXES
     published = False
     unique_names = False

@@ -1,31 +1,25 @@
 """dlib's imglab XML: images hold boxes, and boxes hold named parts. An absent part is hidden."""
 
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from asmpipe.errors import InputError
-from asmpipe.io.formats.annotation import Annotation, hide_placeholders, point_name
-from asmpipe.io.formats.text import number, read_text
+from asmpipe.io.formats.annotation import Annotation, hide_placeholders, natural_order, point_name
+from asmpipe.io.formats.document import AnnotatedImage, Document, box_or_extent, marked_points
+from asmpipe.io.formats.xml_file import DECLARATION, is_set, numbers_of, tag
 from asmpipe.problems import Problems
 
 
-def read_dlib_xml(path: Path, problems: Problems) -> list[Annotation]:
-    """Nothing for XML of another kind. The points are in the file's order, with their `names`."""
-    text = read_text(path).lstrip()
-    if "<!ENTITY" in text:
-        raise InputError(f"{path}: XML entities are not read")
-    try:
-        images = fromstring(text).findall("images/image[@file]")
-    except ParseError as error:
-        raise InputError(f"{path}: not well-formed XML ({error})") from error
+def read_dlib_xml(root: Element, path: Path, problems: Problems) -> list[Annotation]:
+    """Nothing for XML of another kind. The points are in the order of their `names`."""
     annotations, partless = [], []
-    for image in images:
+    for image in root.findall("images/image[@file]"):
         name = image.attrib["file"].strip()
         annotations.append(Annotation(str(path), name))
         for index, box in enumerate(image.findall("box"), 1):
-            if box.get("ignore") in ("1", "true"):
+            if is_set(box, "ignore"):
                 continue
             if box.find("part") is None:
                 partless.append(name)
@@ -37,15 +31,38 @@ def read_dlib_xml(path: Path, problems: Problems) -> list[Annotation]:
 
 
 def _face(image: str, box: Element, where: str) -> Annotation:
-    def numbers(element: Element, *names: str) -> list[float]:
-        return [number(element.get(name, "").strip(), f"{where}, {name}") for name in names]
-
-    left, top, width, height = numbers(box, "left", "top", "width", "height")
+    left, top, width, height = numbers_of(box, "left top width height", where)
     if min(width, height) <= 0:
         raise InputError(f"{where}: a box needs a positive width and height")
-    parts = box.findall("part")
-    names = tuple(point_name(part.get("name", "").strip()) for part in parts)
-    if len(set(names) - {""}) < len(names):
+    parts = {point_name(part.get("name", "").strip()): part for part in box.findall("part")}
+    if len(parts.keys() - {""}) < len(box.findall("part")):
         raise InputError(f"{where}: each part needs a name of its own")
-    points = hide_placeholders(np.array([numbers(part, "x", "y") for part in parts]))
-    return Annotation(where, image, points, box=(left, top, width, height), names=names)
+    names = tuple(natural_order(parts))
+    points = hide_placeholders(np.array([numbers_of(parts[name], "x y", where) for name in names]))
+    bounds = (left, top, width, height)
+    return Annotation(where, image, points, box=bounds, names=names, omits_hidden=True)
+
+
+class Dlib(Document):
+    """dlib reads whole pixels only, and sorts the parts as text, so numbers get leading zeros."""
+
+    suffix, relative = ".xml", True
+
+    def head(self) -> str:
+        return f"{DECLARATION}<dataset>\n<images>\n"
+
+    def entry(self, image: AnnotatedImage) -> str:
+        digits, boxes = len(str(self.scheme.size)), "\n"
+        names = [n.zfill(digits) if n.isdecimal() else n for n in self.scheme.point_names()]
+        for face in image.faces:
+            parts = "".join(
+                tag("part", name=name, x=round(x), y=round(y)) + "\n"
+                for name, (x, y, flag) in zip(names, marked_points(face), strict=True)
+                if flag
+            )
+            left, top, width, height = map(round, box_or_extent(face))
+            boxes += tag("box", f"\n{parts}", top=top, left=left, width=width, height=height) + "\n"
+        return tag("image", boxes, file=image.name) + "\n"
+
+    def tail(self) -> str:
+        return "</images>\n</dataset>\n"

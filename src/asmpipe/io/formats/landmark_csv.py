@@ -1,12 +1,22 @@
 """A table with a row a face: its image, any further columns, and an x and a y for each point."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from asmpipe.errors import InputError
-from asmpipe.io.formats.annotation import Annotation, hide_placeholders, natural_order, point_name
+from asmpipe.io.formats.annotation import (
+    Annotation,
+    differ_by_number,
+    hide_placeholders,
+    natural_order,
+    point_name,
+)
+from asmpipe.io.formats.predictions import LEADING_COLUMNS, numbered_columns
+from asmpipe.io.formats.text import column_name
 from asmpipe.problems import Problems
 
 IMAGE_COLUMNS = (
@@ -33,10 +43,12 @@ def read_landmark_csv(
     path: Path, problems: Problems, subject_column: str | None = None
 ) -> list[Annotation]:
     """Nothing for a table of something else. Two empty cells hide a point."""
-    from asmpipe.io.formats.spreadsheet import column_name, read_tables  # pandas loads slowly
+    from asmpipe.io.formats.spreadsheet import read_tables  # pandas loads slowly
 
     def number_columns(header: list[str]) -> list[int]:
-        return [column for pair in _point_columns(path, header).values() for column in pair]
+        points = [column for pair in _point_columns(path, header).values() for column in pair]
+        as_located = points and tuple(header[: len(LEADING_COLUMNS)]) == LEADING_COLUMNS
+        return [*points, *range(1, len(LEADING_COLUMNS))] if as_located else points
 
     annotations = []
     for table in read_tables(path, number_columns):
@@ -54,7 +66,8 @@ def read_landmark_csv(
         image = _image_column(path, [title for title in free if title != subject])
         images = table.column(image)
         people = table.column(subject) if subject else [""] * len(images)
-        shapes = table.numbers.reshape(-1, len(names), 2)
+        shapes = table.numbers[:, : 2 * len(names)].reshape(-1, len(names), 2)
+        leading = table.numbers[:, 2 * len(names) :].tolist()
         known = np.isfinite(shapes[..., 0]).astype(int) + np.isfinite(shapes[..., 1])
         halves, faceless = (known == 1).sum(axis=1), known.sum(axis=1) == 0
         for row, points in enumerate(hide_placeholders(shapes)):
@@ -65,8 +78,28 @@ def read_landmark_csv(
                 problems.add(f"{where}: {fault or 'the row names no image'}", cost=1)
             if name:
                 shape = None if fault or faceless[row] else points
-                annotations.append(Annotation(where, name, shape, subject=people[row], names=names))
+                x, y, width, height, score = leading[row] or [np.nan] * 5
+                box = (
+                    (x, y, width, height)
+                    if width > 0 and height > 0 and not np.isnan(x + y)
+                    else None
+                )
+                score = None if np.isnan(score) else score
+                annotations.append(
+                    Annotation(where, name, shape, None, box, people[row], names=names, score=score)
+                )
     return annotations
+
+
+def coordinate_columns(names: Sequence[str]) -> list[str]:
+    """Such as `nose_x` and `nose_y`, or else `x0` and `y0` if those would not read back."""
+    titles = [f"{name}_{axis}" for name in names for axis in "xy"]
+    with suppress(InputError):
+        pairs = _point_columns(Path(), list(map(column_name, titles))).values()
+        in_order = [column for pair in pairs for column in pair] == list(range(len(titles)))
+        if in_order and not all(map(str.isdecimal, names)):
+            return titles
+    return numbered_columns(len(names))
 
 
 def _point_columns(path: Path, header: list[str]) -> dict[str, tuple[int, int]]:
@@ -92,8 +125,7 @@ def _point_columns(path: Path, header: list[str]) -> dict[str, tuple[int, int]]:
     for point, axis, column in found:
         if len(points[point]) == 1:
             raise InputError(f"{path}: the column {header[column]} has no {'xy'.strip(axis)}")
-    # Points that differ only by number go in its order, and others in the columns' order.
-    alike = len({re.sub(r"\d+", "", point) for point in points}) == 1
+    alike = differ_by_number(points)
     return {
         p: (points[p]["x"], points[p]["y"]) for p in (natural_order(points) if alike else points)
     }

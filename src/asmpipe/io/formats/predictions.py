@@ -2,11 +2,16 @@
 
 from asmpipe.arrays import Array, Box
 
+LEADING_COLUMNS = ("image", "x", "y", "width", "height", "score")
+
 
 def prediction_header(size: int) -> list[str]:
     """The box's columns are those of a boxes CSV, so one run's faces can start another's."""
-    coordinates = [f"{axis}{i}" for i in range(size) for axis in "xy"]
-    return ["image", "x", "y", "width", "height", "score", *coordinates]
+    return [*LEADING_COLUMNS, *numbered_columns(size)]
+
+
+def numbered_columns(size: int) -> list[str]:
+    return [f"{axis}{i}" for i in range(size) for axis in "xy"]
 
 
 def prediction_row(

@@ -1,4 +1,4 @@
-"""A user's scheme in YAML: `contours`, `mirror` and `eyes`, each optional."""
+"""A user's scheme in YAML: `contours`, `mirror`, `eyes` and `names`, each optional."""
 
 import re
 from pathlib import Path
@@ -15,8 +15,14 @@ def read_scheme_file(path: Path, size: int) -> dict[str, Any]:
     """The fields of a `Scheme` of `size` points that the file sets."""
     document = read_yaml(path, as_text=True)
     try:
-        fields = _mapping(document, "the file", ("name", "contours", "mirror", "eyes"))
-        readers = {"name": _name, "contours": _contours, "mirror": _mirror, "eyes": _eyes}
+        readers = {
+            "name": _name,
+            "contours": _contours,
+            "mirror": _mirror,
+            "eyes": _eyes,
+            "names": _names,
+        }
+        fields = _mapping(document, "the file", tuple(readers))
         return {key: readers[key](value, size) for key, value in fields.items()}
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
@@ -42,6 +48,13 @@ def _name(value: Any, _size: int) -> str:
     if not isinstance(value, str) or not value:
         raise InputError("a name or a part must be a word")
     return value
+
+
+def _names(value: Any, size: int) -> tuple[str, ...]:
+    names = tuple(_name(item, size) for item in value) if isinstance(value, list) else ()
+    if not len(set(names)) == len(names) == size:
+        raise InputError(f"names must be a list of {size} different words")
+    return names
 
 
 def _points(value: Any, size: int, what: str) -> tuple[int, ...]:

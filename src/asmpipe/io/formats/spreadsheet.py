@@ -15,7 +15,7 @@ import pandas as pd
 from asmpipe.arrays import Array
 from asmpipe.errors import InputError
 from asmpipe.io.formats.tables import unguarded
-from asmpipe.io.formats.text import MAX_BYTES, MAX_COORDINATE, read_bytes, read_text
+from asmpipe.io.formats.text import MAX_BYTES, MAX_COORDINATE, column_name, read_bytes, read_text
 
 HEADER_WITHIN_ROWS = 50
 EMPTY_NUMBERS = ("", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null")
@@ -32,15 +32,11 @@ class Table(NamedTuple):
     cells: pd.DataFrame
     numbers: Array  # NaN for an empty cell
     faults: list[str]  # why a row's numbers cannot be used, or ""
+    above: list[list[str]]  # the rows above the header
 
     def column(self, name: str) -> list[str]:
         """The text in a column that is not among the `numbers`."""
         return [unguarded(cell.strip()) for cell in self.cells[self.header.index(name)].tolist()]
-
-
-def column_name(text: str) -> str:
-    """In lower case, with `_` between words and no unit."""
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"[(\[](px|pixels?)[)\]]", "", text.lower())))
 
 
 def read_tables(path: Path, number_columns: Callable[[list[str]], list[int]]) -> Iterator[Table]:
@@ -107,7 +103,8 @@ def _table(
         misfit |= np.less(widths, width)
     for row in np.flatnonzero(misfit):
         faults[row] = f"the header has {width} cells, and this row has more or fewer"
-    return Table(header, places, cells, numbers, faults)
+    above = (next(csv.reader([line], delimiter=separator), []) for line in lines[:first])
+    return Table(header, places, cells, numbers, faults, [[*map(str.strip, row)] for row in above])
 
 
 def _numbers(cells: pd.DataFrame, places: list[str], marks: str) -> tuple[Array, Array]:

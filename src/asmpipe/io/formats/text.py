@@ -13,6 +13,9 @@ MAX_BYTES = 256 * 2**20
 MAX_COORDINATE = 1e7
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
+Line = tuple[str, list[str]]
+"""Where a line is, for messages, and its fields."""
+
 _DECIMAL_COMMA = re.compile(r"[^,]*(\d,\d[^,]*)?")
 _NUMBER = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 
@@ -34,16 +37,16 @@ def read_text(path: Path) -> str:
     return str(min(readings, key=lambda reading: reading.encoding == "cp1252"))
 
 
-def read_lines(path: Path) -> list[tuple[str, list[str]]]:
-    """Each line that holds more than a `#` comment: where it is, for messages, and its fields."""
-    lines = enumerate(read_text(path).replace("−", "-").splitlines(), 1)
-    split = ((f"{path}, line {row}", _fields(line.partition("#")[0])) for row, line in lines)
+def read_lines(path: Path) -> list[Line]:
+    """Each line that holds more than a `#` comment."""
+    lines = enumerate(read_text(path).splitlines(), 1)
+    split = ((f"{path}, line {row}", fields_of(line.partition("#")[0])) for row, line in lines)
     return [(where, fields) for where, fields in split if fields]
 
 
-def _fields(line: str) -> list[str]:
+def fields_of(line: str) -> list[str]:
     """Commas are decimal marks where something else separates the fields, as in `1,5 2,5`."""
-    fields = re.findall(r'[^\s;"\x1a]+', line)
+    fields = re.findall(r'[^\s;"\x1a]+', line.replace("−", "-"))
     if "," not in line:
         return fields
     if len(fields) > 1 and "." not in line and all(map(_DECIMAL_COMMA.fullmatch, fields)):
@@ -54,6 +57,11 @@ def _fields(line: str) -> list[str]:
 def folded(text: str) -> str:
     """For comparing names, which people type in any case and macOS stores with accents apart."""
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def column_name(text: str) -> str:
+    """In lower case, with `_` between words and no unit."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"[(\[](px|pixels?)[)\]]", "", text.lower())))
 
 
 def is_number(text: str) -> bool:

@@ -1,0 +1,49 @@
+"""YOLO pose: a `.txt` an image, with a line of class, box and points for each object.
+
+All are shares of the image's size. The box is its centre, width and height.
+"""
+
+import numpy as np
+
+from asmpipe.errors import InputError
+from asmpipe.io.formats.annotation import (
+    Annotation,
+    coordinates,
+    flagged_points,
+    hide_placeholders,
+    sound_box,
+)
+from asmpipe.io.formats.text import Line, is_number
+
+
+def is_yolo(fields: list[str]) -> bool:
+    shares = len(fields) >= 9 and all(map(is_number, fields[:9])) and is_number(fields[-1])
+    return shares and float(fields[0]).is_integer() and all(0 <= float(f) <= 1 for f in fields[1:5])
+
+
+def read_yolo(lines: list[Line]) -> list[Annotation]:
+    return [_object(where, fields) for where, fields in lines]
+
+
+def _object(where: str, fields: list[str]) -> Annotation:
+    if not is_yolo(fields):
+        raise InputError(f"{where}: expected a class, a box and points, as shares of the image")
+    numbers = coordinates(fields[1:], where, 1).ravel()
+    centre, size, values = numbers[:2], numbers[2:4], numbers[4:]
+    occluded: tuple[int, ...] = ()
+    if len(values) % 3 == 0 and np.isin(values[2::3], (0, 1, 2)).all():
+        points, occluded = flagged_points(values.reshape(-1, 3), where)
+    else:
+        points = hide_placeholders(values[: len(values) // 2 * 2].reshape(-1, 2))
+        # Triples that end in a confidence, and polygons, would pass for pairs.
+        outside = (np.abs(points - centre) > 0.65 * size).any(axis=1)
+        thirds, others = values[2::3], np.delete(values, np.s_[2::3])
+        confident = len(values) % 6 == 0 and np.median(thirds) > max(0.8, others.max())
+        if len(values) % 2 or outside.mean() > 0.25 or confident:
+            raise InputError(
+                f"{where}: expected each point as x y inside the box, or as x y and 0, 1 or 2"
+            )
+    if np.isnan(points).all():
+        return Annotation(where)
+    box = sound_box([*(centre - size / 2), *size], where)
+    return Annotation(where, None, points, box=box, fractions=True, occluded=occluded)
