@@ -252,7 +252,7 @@ def test_every_sheet_of_a_workbook_is_read(tmp_path):
 
 
 def test_locates_formats_load_without_pandas():
-    modules = "asmpipe.io.formats.boxes, asmpipe.io.formats.tables, asmpipe.datasets.files"
+    modules = "asmpipe.io.formats.boxes, asmpipe.cli.locate"
     code = f"import sys, {modules}; sys.exit('pandas' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -77,7 +77,7 @@ def test_what_all_images_share_groups_nothing(layout, tmp_path):
     write_faces(tmp_path, [layout.format(n, "mf"[n % 2]) for n in range(20)], imm58())
     _, groups, description = split(tmp_path)
     assert len(set(groups.values())) == 20
-    assert "by image. If one person is on both sides" in description
+    assert "by image. If one person or specimen is on both sides" in description
     assert description.endswith("13 train, 3 evaluation, 4 test, 4 darkened.")
 
 

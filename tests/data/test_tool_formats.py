@@ -74,6 +74,8 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(tool, tmp_path):
         (tool_files.coco, '"id": 9', '"id": 10', "two images have the same id"),
         (tool_files.coco, '"file_name"', '"name"', "found no 'file_name'"),
         (tool_files.labelme, '"tail"', '"snout"', "'snout' is used twice"),
+        (tool_files.labelme, '"point"', '"Point"', "not one of labelme's shape types"),
+        (tool_files.labelme, '"tail"', '""', "a point has no label"),
         (tool_files.tps, "LM=4", "LM=5", "line 1: LM=5, but 4 points follow"),
         (tool_files.tps, "LM=4", "LM3=4", "three-dimensional"),
         (tool_files.yolo, " 2.0", " 0.9", "as x y and 0, 1 or 2"),
@@ -106,6 +108,13 @@ def test_wflws_lists(extras, tmp_path):
     (image,) = read_source(tmp_path).images
     assert (image.name, image.faces[0].points.tolist()) == ("0--A/b.jpg", points.tolist())
     assert image.faces[0].box == ((10, 20, 100, 120) if extras else None)
+
+
+def test_a_label_in_another_case_is_no_new_point(tmp_path):
+    files = tool_files.labelme()
+    write_files(tmp_path, files | {"b.json": files["b.json"].replace("snout", "Snout")})
+    with pytest.raises(InputError, match="spelt both 'snout' and 'Snout'"):
+        read_source(tmp_path)
 
 
 def test_celebas_list(tmp_path):

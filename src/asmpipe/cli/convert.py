@@ -57,7 +57,7 @@ def run(
     writer = (
         TableWriter(output, outputs, scheme, faces)
         if form == "csv"
-        else annotation_writer(output, form, scheme, faces[0].label, outputs)
+        else annotation_writer(output, form, scheme, min(faces, key=_hidden_points), outputs)
     )
     listing = _listing(read, output, form)
     writer.pending(listing, resume=False)
@@ -107,6 +107,10 @@ class TableWriter(StreamWriter[Annotation]):
         cells = prediction_row(name, box, face.score, points)
         cells[self._leading : len(LEADING_COLUMNS)] = [face.subject] * self._subjects
         return csv_line(cells)
+
+
+def _hidden_points(face: Annotation) -> int:
+    return int(np.isnan(np.asarray(face.points)[:, 0]).sum())
 
 
 def _scheme_of(faces: Sequence[Annotation]) -> Scheme:

@@ -58,6 +58,7 @@ class Columns:
         if crops and crops.is_file():
             raise InputError(f"--crops needs a folder, and {crops} is a file")
         self._pose, self.scheme = pose, scheme
+        self.example = Annotation("", points=model.shape_model.mean)
         points = (
             coordinate_columns(scheme.point_names()) if names else numbered_columns(scheme.size)
         )
@@ -116,16 +117,17 @@ def make_writer(
 ) -> Writer[LocatedFace]:
     if form in ("csv", "json"):
         return (JsonWriter if form == "json" else CsvWriter)(output, outputs, columns)
-    return AsAnnotations(annotation_writer(output, form, columns.scheme, "", outputs))
+    return AsAnnotations(annotation_writer(output, form, columns.scheme, columns.example, outputs))
 
 
 def annotation_writer(
-    output: Path | None, form: str, scheme: Scheme, label: str, outputs: Outputs
+    output: Path | None, form: str, scheme: Scheme, example: Annotation, outputs: Outputs
 ) -> Writer[Annotation]:
-    """`label` names the kind of object, for the formats that do."""
-    label = label or ("face" if scheme.eyes else "object")
+    """`example` gives the kind of object and a typical shape, for the formats that hold them."""
+    assert example.points is not None
+    label = example.label or ("face" if scheme.eyes else "object")
     if form in DOCUMENTS:
-        return DocumentWriter(output, outputs, DOCUMENTS[form](scheme, label))
+        return DocumentWriter(output, outputs, DOCUMENTS[form](scheme, label, example.points))
     assert output
     return (
         PtsWriter(output, outputs)

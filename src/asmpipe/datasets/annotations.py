@@ -12,6 +12,7 @@ from asmpipe.datasets.image_index import ImageIndex
 from asmpipe.errors import InputError
 from asmpipe.io.formats.annotation import Annotation, differ_by_number, natural_order
 from asmpipe.io.formats.any_format import read_file
+from asmpipe.io.formats.text import folded
 from asmpipe.problems import Problems, listed
 
 MAX_POINTS = 2000
@@ -95,6 +96,10 @@ def with_common_points(annotations: list[Annotation], problems: Problems) -> lis
             problems.add(
                 f"{annotation.where}: no other shape has the part {listed(sorted(own))}", 1
             )
+    spellings = {folded(name): name for name in uses if name not in strays}
+    for name in uses.keys() - strays - set(spellings.values()):
+        if not any({name, spellings[folded(name)]} <= set(one.names) for one in partial):
+            problems.add(f"a point is spelt both {name!r} and {spellings[folded(name)]!r}")
     first_names = (annotation.names for annotation in annotations if annotation.names)
     names = tuple(n for n in _order_of(partial) if n not in strays) or next(first_names, ())
     if (
@@ -107,6 +112,10 @@ def with_common_points(annotations: list[Annotation], problems: Problems) -> lis
         if one.points is None or one.names in (names, ()):
             return one
         if len(one.names) != len(one.points) or not (one.omits_hidden or {*one.names} == {*names}):
+            if len(one.names) == len(names) and not differ_by_number(one.names):
+                problems.notes.append(
+                    "The files name their points differently, so they go by position."
+                )
             return one
         given = dict(zip(one.names, one.points, strict=True))
         points = np.array([given.get(name, (np.nan, np.nan)) for name in names]).reshape(-1, 2)

@@ -74,7 +74,8 @@ def make_split(dataset: Dataset, entry: Entry, seed: int) -> Split:
     problems.raise_any("The split")
     counts = Counter(face.split for face in faces)
     sizes = ", ".join(f"{counts[split]:,} {split}" for split in SPLITS if counts[split])
-    return Split({f.key: f.split for f in faces}, f"Split {how}. Faces: {sizes}.", tuple(notes))
+    noun = "Faces" if dataset.scheme.eyes else "Shapes"
+    return Split({f.key: f.split for f in faces}, f"Split {how}. {noun}: {sizes}.", tuple(notes))
 
 
 def _check_pictures(faces: list[Face], problems: Problems) -> None:

@@ -80,8 +80,10 @@ def _skeleton(
     """Its points come in any order, and those that are `outside` are hidden."""
     elements = skeleton.findall("points")
     parts = {point_name(each.get("label", "").strip()): each for each in elements}
-    if len(parts) < len(elements) or (names and parts.keys() - names):
-        raise InputError(f"{image.where}: a skeleton has a point twice, or one that it should not")
+    if len(parts) < len(elements):
+        raise InputError(f"{image.where}: a skeleton has a point twice")
+    if names and (strays := parts.keys() - names):
+        raise InputError(f"{image.where}: the task's skeleton has no point {min(strays)!r}")
     order = names or tuple(parts)
     shown = {name: each for name, each in parts.items() if not is_set(each, "outside")}
     covered = {name for name, each in shown.items() if is_set(each, "occluded")}
@@ -121,13 +123,17 @@ class Cvat(Document):
 
     def head(self) -> str:
         names = self.scheme.point_names()
+        centred = np.nan_to_num(self.example - np.nanmean(self.example, axis=0))
+        spots = (50 + 45 * centred / max(np.abs(centred).max(), 1e-9)).round(2).tolist()
         lines = (
-            {"data-type": "edge", "data-node-from": one + 1, "data-node-to": other + 1}
+            dict(zip(("x1", "y1", "x2", "y2"), spots[one] + spots[other], strict=True))
+            | {"data-type": "edge", "data-node-from": one + 1, "data-node-to": other + 1}
             for one, other in self.scheme.edges()
         )
         nodes = (
-            {"data-type": "element node", "data-node-id": node, "data-label-name": name}
-            for node, name in enumerate(names, 1)
+            {"r": 0.75, "cx": x, "cy": y, "data-type": "element node"}
+            | {"data-element-id": node, "data-node-id": node, "data-label-name": name}
+            for node, (name, (x, y)) in enumerate(zip(names, spots, strict=True), 1)
         )
         svg = [*(tag("line", **line) for line in lines), *(tag("circle", **n) for n in nodes)]
         labels = [
@@ -150,7 +156,9 @@ class Cvat(Document):
                 tag("points", label=name, points=f"{x},{y}", **_FLAGS[flag]) + "\n"
                 for name, (x, y, flag) in zip(names, marked_points(face), strict=True)
             )
-            shapes += tag("skeleton", f"\n{points}", label=self.label, group_id=group) + "\n"
+            shapes += (
+                tag("skeleton", f"\n{points}", label=self.label, occluded=0, group_id=group) + "\n"
+            )
             if face.box:
                 box = dict(zip(("xtl", "ytl", "xbr", "ybr"), corners(face.box), strict=True))
                 shapes += tag("box", label=f"{self.label} box", occluded=0, group_id=group, **box)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asmpipe.arrays import Box
+from asmpipe.arrays import Array, Box
 from asmpipe.io.formats.annotation import Annotation
 from asmpipe.shapes.schemes import Scheme
 
@@ -25,9 +25,9 @@ class Document(ABC):
     suffix: str
     relative = False  # whether its tool finds the images relative to the file
 
-    def __init__(self, scheme: Scheme, label: str) -> None:
-        """`label` names the kind of object."""
-        self.scheme, self.label = scheme, label
+    def __init__(self, scheme: Scheme, label: str, example: Array) -> None:
+        """`label` names the kind of object, and `example` is a shape to draw its skeleton with."""
+        self.scheme, self.label, self.example = scheme, label, example
         self.sizes: dict[str, tuple[int, int] | None] = {}  # of the images so far
         self.faces = 0
 

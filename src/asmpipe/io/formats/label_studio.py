@@ -50,11 +50,9 @@ def _objects(image: Annotation, results: list[Any]) -> list[Annotation]:
         each.get("id"): each["value"]["labels"] for each in results if each["type"] == "labels"
     }
     for each in results:
-        value = each.get("value")
-        if each["type"] in ("keypointlabels", "keypoint"):
-            label = value.get("keypointlabels") or labels.get(each.get("id"))
-            if not label:
-                raise InputError(f"{image.where}: a keypoint has no label")
+        value = each.get("value", {})
+        if each["type"] in ("keypointlabels", "keypoint") or "keypointlabels" in value:
+            label = value.get("keypointlabels") or labels.get(each.get("id")) or [""]
             point = coordinates([value["x"], value["y"]], image.where) / 100
             marks.append(Mark(str(label[0]).strip(), point, each.get("parentID")))
         elif each["type"] in ("rectanglelabels", "rectangle") and not value.get("rotation"):

@@ -4,11 +4,14 @@ import json
 from pathlib import Path
 from typing import Any
 
+from asmpipe.errors import InputError
 from asmpipe.io.formats.annotation import Annotation, box_between, coordinates, stated_size
 from asmpipe.io.formats.document import AnnotatedImage, corners, marked_points
 from asmpipe.io.formats.marks import Mark, Rectangle, objects_of
 from asmpipe.problems import Problems
 from asmpipe.shapes.schemes import Scheme
+
+OTHER_SHAPES = ("polygon", "line", "linestrip", "circle", "mask", "oriented_rectangle")
 
 
 def read_labelme(document: Any, path: Path, problems: Problems) -> list[Annotation]:
@@ -22,13 +25,22 @@ def read_labelme(document: Any, path: Path, problems: Problems) -> list[Annotati
         if kind in ("point", "points"):
             occluded = (shape.get("flags") or {}).get("occluded") is True
             points = coordinates(shape["points"], image.where)
-            marks.append(Mark(str(shape["label"]).strip(), points, group, occluded))
+            marks.append(
+                Mark(
+                    str(shape["label"] if shape["label"] is not None else "").strip(),
+                    points,
+                    group,
+                    occluded,
+                )
+            )
         elif kind == "rectangle":
             rectangles.append(
                 Rectangle(box_between(coordinates(shape["points"], str(path))), group)
             )
-        else:
+        elif kind in OTHER_SHAPES:
             others.add(kind)
+        else:
+            raise InputError(f"{path}: {kind!r} is not one of labelme's shape types")
     if document["shapes"] and not marks:
         return []
     problems.note_all("Shapes that are not landmarks", sorted(others))

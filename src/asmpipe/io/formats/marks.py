@@ -34,6 +34,8 @@ def objects_of(
     """`image` only mentions the image, and each object is a copy of it with points."""
     groups = defaultdict[Hashable, list[Mark]](list)
     for mark in marks:
+        if not mark.label and len(mark.points) == 1:
+            raise InputError(f"{image.where}: a point has no label")
         groups[mark.group].append(mark)
     return [
         with_box(one, group, rectangles)
