@@ -15,11 +15,11 @@ def test_the_lowest_median_wins_and_a_face_with_no_box_counts_against_every_cell
     ranked = rank_cells(searches, {"rows": rows, "points": points, "iterations": errors}, dataset)
 
     table = grid_table(ranked)
-    assert list(table["L"]) == [1, 2, 0]
+    assert [row["L"] for row in table] == [1, 2, 0]
     squared = np.array([2, 2, 2, 20]) ** 2 / 2
     expected = {"L": 1, "shrink": False, "median_mse": 2, "mean_mse": squared.mean()}
     expected |= {"variance_mse": squared.var(), "mean_error": 6.5, "failed_points": 0.4}
     expected |= {"iterations": 6.5}
-    assert list(table) == list(expected)
-    assert table.iloc[0].to_dict() == pytest.approx(expected)
-    assert ranked["histogram"][0][-1] == pytest.approx(0.4)
+    assert list(table[0]) == list(expected)
+    assert table[0] == pytest.approx(expected)
+    assert ranked[0]["histogram"][-1] == pytest.approx(0.4)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from asmpipe.datasets.faces import Dataset
 from asmpipe.detect.storage import read_detections
-from asmpipe.evaluation.box_calibration import Framing
+from asmpipe.evaluation.box_calibration import BoxCalibration
 from asmpipe.evaluation.starts import require_given_boxes, with_detected_boxes
 
 
@@ -13,7 +13,7 @@ def main(faces: Path, detections: list[Path], boxed: Path, calibration: Path | N
     dataset = Dataset.load(faces)
     if calibration:
         found = read_detections(detections, dataset.faces)
-        dataset = with_detected_boxes(dataset, Framing.load(calibration), found)
+        dataset = with_detected_boxes(dataset, BoxCalibration.load(calibration), found)
     else:
         require_given_boxes(dataset)
     dataset.save(boxed)

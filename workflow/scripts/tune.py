@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from asmpipe.datasets.faces import Dataset
-from asmpipe.datasets.splits import Split
-from asmpipe.evaluation.box_calibration import Framing
+from asmpipe.evaluation.box_calibration import BoxCalibration
 from asmpipe.evaluation.fits import joined
 from asmpipe.evaluation.grid import grid_table, rank_cells
 from asmpipe.features.cache import FeatureCache
 from asmpipe.io.atomic import write_text
-from asmpipe.io.formats.tables import csv_text
+from asmpipe.io.formats.tables import write_csv
 from asmpipe.io.hdf5 import read_arrays
 from asmpipe.methods.base import make_method
 from asmpipe.model import Model
@@ -36,13 +35,14 @@ def main(
     dataset = Dataset.load(boxed)
     headers, shards = zip(*map(read_arrays, fits), strict=True)
     ranked = rank_cells(headers[0]["searches"], joined(shards), dataset)
-    write_text(cells, json.dumps(ranked.to_dict("records")))
+    write_text(cells, json.dumps(ranked))
     data = "generated" if training["generated"] else "real"
-    write_text(table, csv_text(grid_table(ranked).assign(data=data, start=training["start"])))
+    rows = [row | {"data": data, "start": training["start"]} for row in grid_table(ranked)]
+    write_csv(table, rows[0], (row.values() for row in rows))
 
-    (header, weights), search = read_arrays(trained), ranked["search"][0]
+    (header, weights), search = read_arrays(trained), ranked[0]["search"]
     method, seed = make_method(header["base"], header["settings"]), training["seed"]
-    boxes = Framing.load(calibration)
+    box_calibration = BoxCalibration.load(calibration)
     training |= {f"{each}_faces": len(dataset.rows(each)) for each in ("train", "evaluation")}
     Model(
         name=name,
@@ -51,8 +51,8 @@ def main(
         settings=header["settings"],
         search=search,
         weights=calibrate_confidence(method, weights, search, dataset, FeatureCache(cache), seed),
-        detector=detector if boxes.around_points else None,
-        reframing=tuple(boxes.to_given),
-        about={"training": training | {"split": Split.load(split).description}},
+        detector=detector if box_calibration.around_points else None,
+        reframing=tuple(box_calibration.to_given),
+        about={"training": training | {"split": json.loads(split.read_bytes())["description"]}},
         min_face=min_face,
     ).save(tuned)

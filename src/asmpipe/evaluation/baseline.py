@@ -6,7 +6,7 @@ import numpy as np
 
 from asmpipe.datasets.faces import Dataset
 from asmpipe.detect.detectors import Detections
-from asmpipe.evaluation.box_calibration import Framing
+from asmpipe.evaluation.box_calibration import BoxCalibration
 from asmpipe.evaluation.fits import Fits, FitSets, scored_sets
 from asmpipe.features.face_crop import to_frame, to_image
 from asmpipe.geometry.boxes import reframe
@@ -14,7 +14,7 @@ from asmpipe.shapes.pca import complete
 
 
 def start_shapes(
-    boxed: Dataset, calibration: Framing, found: Sequence[Detections], start: str
+    boxed: Dataset, calibration: BoxCalibration, found: Sequence[Detections], start: str
 ) -> FitSets:
     """The mean training shape, placed in the box of each held-out face."""
     in_crop = [to_frame(f.points, f.box) for f in boxed.faces if f.split == "train" and f.box]

@@ -20,7 +20,7 @@ LEAST_FOUND = 0.3  # a detector that finds a smaller share of the training set d
 
 
 @dataclass(frozen=True)
-class Framing:
+class BoxCalibration:
     """Placements learned on the training set. With no detector, `around_points` is None."""
 
     around_points: Sequence[float] | None  # the detector's box, from a shape's centroid and size
@@ -28,7 +28,9 @@ class Framing:
     mean_shape: Sequence[Sequence[float]] = ()  # which stands in for hidden points
 
     @classmethod
-    def learn(cls, faces: Sequence[Face], found: Sequence[Detections], given: bool) -> "Framing":
+    def learn(
+        cls, faces: Sequence[Face], found: Sequence[Detections], given: bool
+    ) -> "BoxCalibration":
         if not faces:
             return cls(None)
         shapes = np.array([face.points for face in faces])
@@ -50,7 +52,7 @@ class Framing:
         write_text(path, json.dumps(vars(self)))
 
     @classmethod
-    def load(cls, path: Path) -> "Framing":
+    def load(cls, path: Path) -> "BoxCalibration":
         return cls(**json.loads(path.read_bytes()))
 
     def expected_box(self, face: Face) -> Array:

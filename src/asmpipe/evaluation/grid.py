@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from asmpipe.arrays import Array
 from asmpipe.datasets.faces import Dataset
 from asmpipe.evaluation.fits import Fits
@@ -17,8 +15,8 @@ MEASURES = "median_mse", "mean_mse", "variance_mse", "mean_error_px", "failed_po
 
 def rank_cells(
     searches: Sequence[Mapping[str, Any]], fitted: Mapping[str, Array], dataset: Dataset
-) -> pd.DataFrame:
-    """A row a cell, the lowest median MSE first: its `search`, `MEASURES` and `histogram`.
+) -> list[dict[str, Any]]:
+    """A record a cell, the lowest median MSE first: its `search`, `MEASURES` and `histogram`.
 
     `fitted` holds the faces' `rows`, (N, cells, n, 2) `points` and (N, cells) `iterations`.
     """
@@ -30,10 +28,12 @@ def rank_cells(
             {"search": search, "histogram": error_histogram(measures.point_errors).tolist()}
             | {name: measures[name].value for name in MEASURES}
         )
-    return pd.DataFrame(cells).sort_values(["median_mse", "mean_mse"], ignore_index=True)
+    return sorted(cells, key=lambda cell: (cell["median_mse"], cell["mean_mse"]))
 
 
-def grid_table(cells: pd.DataFrame) -> pd.DataFrame:
-    """With a column for each setting, and then the measures."""
-    measures = cells[list(MEASURES)].rename(columns={"mean_error_px": "mean_error"})
-    return pd.concat([pd.DataFrame(list(cells["search"]), dtype=object), measures], axis=1)
+def grid_table(cells: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Rows with a column for each setting, and then the measures."""
+    return [
+        cell["search"] | {name.removesuffix("_px"): cell[name] for name in MEASURES}
+        for cell in cells
+    ]

@@ -8,19 +8,19 @@ import numpy as np
 from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.detect.detectors import Detections
 from asmpipe.errors import InputError
-from asmpipe.evaluation.box_calibration import Framing
+from asmpipe.evaluation.box_calibration import BoxCalibration
 
 LEAST_SHARE = 0.25  # of the image's longer side, for an object whose box is the image
 
 
-def calibrate_boxes(dataset: Dataset, found: Sequence[Detections], start: str) -> Framing:
+def calibrate_boxes(dataset: Dataset, found: Sequence[Detections], start: str) -> BoxCalibration:
     """Learn on the training set where the detector's box lies on an annotated face."""
     # A dataset that only scores a model still needs to tell which box is on which face.
     rows = dataset.rows("train") or [
         row for row in dataset.rows("test") if not np.isnan(dataset.faces[row].points).all()
     ]
     faces = [dataset.faces[row] for row in rows]
-    calibration = Framing.learn(faces, [found[row] for row in rows], given=start == "given")
+    calibration = BoxCalibration.learn(faces, [found[row] for row in rows], given=start == "given")
     undetected = start == "detected" and calibration.around_points is None
     if dataset.rows("train") and undetected and not _fill_their_images(faces):
         raise InputError(
@@ -39,7 +39,7 @@ def _fill_their_images(faces: Sequence[Face]) -> bool:
 
 
 def with_detected_boxes(
-    dataset: Dataset, calibration: Framing, found: Sequence[Detections]
+    dataset: Dataset, calibration: BoxCalibration, found: Sequence[Detections]
 ) -> Dataset:
     """A training face that the detector misses gets a box from its landmarks. Others get none."""
     if dataset.rows("train") and calibration.around_points is None:

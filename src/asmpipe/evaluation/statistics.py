@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
 
 from asmpipe.arrays import Array
 
@@ -30,6 +29,8 @@ class Estimate:
     @cached_property
     def interval(self) -> tuple[float, float]:
         """Hesterberg's expanded percentile interval: with few subjects, the plain one is short."""
+        from scipy.special import ndtr, stdtrit  # slow to load, and tuning needs no interval
+
         draws = np.sort(self.draws[1:][~np.isnan(self.draws[1:])])
         if self.subjects < MIN_SUBJECTS or not len(draws):
             return np.nan, np.nan

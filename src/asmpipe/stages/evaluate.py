@@ -7,7 +7,7 @@ import numpy as np
 
 from asmpipe.datasets.faces import Dataset
 from asmpipe.detect.detectors import Detections
-from asmpipe.evaluation.box_calibration import Framing
+from asmpipe.evaluation.box_calibration import BoxCalibration
 from asmpipe.evaluation.fits import Fits, FitSets, scored_sets
 from asmpipe.evaluation.relight import face_image
 from asmpipe.model import Model
@@ -17,7 +17,7 @@ from asmpipe.stages.shards import in_shard
 def fit_held_out(
     model: Model,
     dataset: Dataset,
-    calibration: Framing,
+    calibration: BoxCalibration,
     found: Sequence[Detections],
     start: str,
     shard: Sequence[int],
