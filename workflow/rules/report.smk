@@ -13,6 +13,7 @@ rule report:
         tracked_summary=report(
             f"{OUT}/summary.csv", category="{dataset}", labels={"file": "summary"}
         ),
+        tracked_errors=f"{OUT}/face_errors.csv",
         tracked_text=f"{OUT}/summary.txt",
         # Snakemake would empty a directory() output, users' files and all. So one file stands for
         # each folder, and the job deletes the others that it wrote.

@@ -30,9 +30,8 @@ def grouped_split(faces: Sequence[Face], shares: Sequence[float], seed: int) -> 
 
     Groups go in the order of a seeded hash of their names, so that adding one moves few others.
     """
-    subjects, pictures = [f.subject for f in faces], [f.digest or f.image for f in faces]
     named: dict[str, list[int]] = {}
-    for row, name in enumerate(joined(subjects, pictures, [f.group or f.subject for f in faces])):
+    for row, name in enumerate(related_groups(faces)):
         named.setdefault(name, []).append(row)
     groups = [named[name] for name in sorted(named, key=lambda name: stable_hash(f"{seed}/{name}"))]
     splits = ["train"] * len(faces)
@@ -54,6 +53,12 @@ def grouped_split(faces: Sequence[Face], shares: Sequence[float], seed: int) -> 
             splits[row] = LIT_SPLITS[index]
         groups = rest
     return splits
+
+
+def related_groups(faces: Sequence[Face]) -> list[str]:
+    """A name for each face, which those of one subject, picture or group of look-alikes share."""
+    subjects, pictures = [f.subject for f in faces], [f.digest or f.image for f in faces]
+    return joined(subjects, pictures, [f.group or f.subject for f in faces])
 
 
 def joined(names: Sequence[str], *labellings: Sequence[Hashable]) -> list[str]:

@@ -12,6 +12,7 @@ from asmpipe.evaluation.fits import Fits, FitSets
 from asmpipe.evaluation.statistics import Estimate, Sample
 
 MISSED_PERCENT = 100.0
+LITERATURE = "nme_outer", "failure_outer", "auc_outer", "nme_box"  # as papers since 300-W report
 
 
 def part_measure(part: str) -> str:
@@ -28,11 +29,11 @@ class Measures:
         """Without a bootstrap's `sample` of these faces, the estimates have no intervals."""
         self.fits, self.scheme, self.true = fits, dataset.scheme, dataset.shapes(fits.rows)
         self.sample = sample or Sample(np.ones((1, 1)), np.zeros(len(fits.rows), int))
-        self.lengths = _reference_lengths(dataset)[fits.rows]
+        self.lengths, self._outer_distances = _normalisers(dataset)[:, fits.rows]
         self.eyes = np.array([dataset.faces[row].eyes for row in fits.rows])
         if self.scheme.eyes is None:
             self.eyes = np.full_like(self.eyes, np.nan)
-        self.found = ~np.isnan(fits.points).all(axis=(1, 2))
+        self.found = np.asarray(~np.isnan(fits.points).all(axis=(1, 2)))
         self.faces, self.missed = len(fits.points), int((~self.found).sum())
         self.point_errors = metrics.point_errors(fits.points, self.true)
         self.eye_errors = metrics.eye_errors(fits.points, self.eyes, self.scheme)
@@ -43,6 +44,7 @@ class Measures:
         """The (N,) values whose mean is the measure of that name."""
         found, true = self.fits.points, self.true
         relative = metrics.relative_error(found, true, self.lengths)
+        outer = metrics.relative_error(found, true, self._outer_distances)
         eye_error = self.eye_errors.mean(axis=-1)
         relative_eye = 100 * eye_error / metrics.eye_distance(self.eyes)
         jesorsky = metrics.jesorsky(found, self.eyes, self.scheme)
@@ -56,6 +58,10 @@ class Measures:
             "relative_error": relative,
             "failed_fits": _where_known(relative, relative > metrics.FAILED_FIT_PERCENT),
             "capped_error": np.minimum(ranked, MISSED_PERCENT),
+            "nme_outer": outer,
+            "failure_outer": _where_known(outer, outer > metrics.FAILED_FIT_PERCENT),
+            "auc_outer": metrics.curve_area(outer),
+            "nme_box": metrics.relative_error(found, true, metrics.box_sizes(true)),
             "mean_mse": metrics.mse(found, true),
             "eye_centre_px": eye_error,
             "eye_centre_relative": relative_eye,
@@ -120,9 +126,15 @@ def headline_errors(dataset: Dataset, sets: FitSets) -> list[dict[str, Any]]:
 
 
 @lru_cache(maxsize=1)
-def _reference_lengths(dataset: Dataset) -> Array:
-    """Of the whole dataset, so that a hidden eye is estimated alike in every split."""
-    return metrics.reference_lengths(dataset.shapes(range(len(dataset.faces))), dataset.scheme)
+def _normalisers(dataset: Dataset) -> Array:
+    """(2, N): the reference lengths and the outer eye distances.
+
+    Of the whole dataset, so that every split has the same corners and estimates a hidden eye alike.
+    """
+    shapes, scheme = dataset.shapes(range(len(dataset.faces))), dataset.scheme
+    return np.array(
+        [metrics.reference_lengths(shapes, scheme), metrics.outer_eye_distances(shapes, scheme)]
+    )
 
 
 def _where_known(errors: Array, outcomes: Array) -> Array:

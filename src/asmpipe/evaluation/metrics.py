@@ -73,6 +73,32 @@ def reference_lengths(shapes: Array, scheme: Scheme) -> Array:
     return np.where(known, distances, sizes * np.median(distances[known] / sizes[known]))
 
 
+def outer_eye_distances(shapes: Array, scheme: Scheme) -> Array:
+    """(N,): between the outer eye corners: the eye points that usually lie furthest apart.
+
+    NaN where a corner is hidden, or the scheme has only the eyes' centres.
+    """
+    left, right = scheme.eyes or ((), ())
+    points = sorted({*left, *right, *scheme.parts().get("eyes", ())})
+    eyes = shapes[:, points]
+    distances = np.linalg.norm(eyes[:, :, None] - eyes[:, None], axis=-1).reshape(len(shapes), -1)
+    if not left or len(points) < 4 or np.isnan(distances).all():
+        return np.full(len(shapes), np.nan)
+    outer = distances[:, np.nanargmax(_visible_mean(distances.T))]
+    return np.where(outer > 0, outer, np.nan)
+
+
+def box_sizes(shapes: Array) -> Array:
+    """(N,): √(width × height) of the box around the visible points. NaN where it is flat."""
+    areas = (np.fmax.reduce(shapes, axis=1) - np.fmin.reduce(shapes, axis=1)).prod(axis=-1)
+    return np.sqrt(np.where(areas > 0, areas, np.nan))
+
+
+def curve_area(errors: Array) -> Array:
+    """Each face's share in the area under the cumulative error curve, up to a failed fit."""
+    return np.maximum(1 - errors / FAILED_FIT_PERCENT, 0)
+
+
 def error_histogram(errors: Array) -> Array:
     """The shares of annotated points in (0, 1], (1, 2] … (13, 14] px, and then beyond."""
     bins = np.ceil(errors[~np.isnan(errors)]).clip(1, FAILED_POINT_PX + 1).astype(int) - 1

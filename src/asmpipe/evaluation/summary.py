@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from asmpipe.datasets.grouped_split import related_groups
 from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.statistics import Bootstrap, Sample
@@ -13,7 +14,7 @@ class Summary:
     """`measures[method, start, split]`, with `START_SHAPE` as one more method."""
 
     def __init__(self, run: Run) -> None:
-        self.run = run
+        self.run, self._groups = run, related_groups(run.dataset.faces)
         # Test and darkened faces share their resamples, which pairs a subject's lit and dark fits.
         self._bootstraps = dict.fromkeys(("test", "darkened"), self._bootstrap("test", "darkened"))
         self._bootstraps["evaluation"] = self._bootstrap("evaluation")
@@ -27,8 +28,11 @@ class Summary:
         self.best = self._choose()
 
     def _bootstrap(self, *splits: str) -> Bootstrap:
-        subjects = [face.subject for face in self.run.dataset.faces if face.split in splits]
-        return Bootstrap(subjects, self.run.config["report"]["bootstrap"], self.run.config["seed"])
+        config = self.run.config
+        return Bootstrap(self._groups_in(splits), config["report"]["bootstrap"], config["seed"])
+
+    def _groups_in(self, splits: tuple[str, ...]) -> list[str]:
+        return [self._groups[row] for split in splits for row in self.run.dataset.rows(split)]
 
     def _choose(self) -> str:
         """The lowest capped error on the evaluation set. Without that set, the first method."""
@@ -41,9 +45,7 @@ class Summary:
 
     def sample(self, *splits: str) -> Sample:
         """The faces of `splits`, one split after the other."""
-        dataset = self.run.dataset
-        rows = [row for split in splits for row in dataset.rows(split)]
-        return self._bootstraps[splits[0]].sample([dataset.faces[row].subject for row in rows])
+        return self._bootstraps[splits[0]].sample(self._groups_in(splits))
 
     def get(self, method: str, split: str, start: str | None = None) -> Measures | None:
         """From the run's own start, unless another is named."""

@@ -25,7 +25,7 @@ from asmpipe.report.sections.published import published_section
 from asmpipe.report.sections.record import config_text, record_section
 from asmpipe.report.sections.variants import variants_section
 from asmpipe.report.style import colour
-from asmpipe.report.summary_files import summary_csv, summary_text
+from asmpipe.report.summary_files import face_errors_csv, summary_csv, summary_text
 from asmpipe.report.tables import Table
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -46,7 +46,7 @@ SECTIONS = (
 
 
 def write_report(run: Run, folder: Path) -> None:
-    """Write `report.html`, `summary.csv`, `summary.txt`, `tables/` and `figures/` in `folder`."""
+    """Write `report.html`, the CSV and text summaries, `tables/` and `figures/` in `folder`."""
     ledger = Ledger(folder)
     ledger.delete(ledger.written("tables/*") + ledger.written("figures/*"))
     files = {folder / name: content for name, content in _files(Summary(run)).items()}
@@ -66,6 +66,7 @@ def _files(summary: Summary) -> dict[str, bytes]:
             files |= block.files()
     return files | {
         "summary.csv": summary_csv(summary).encode(),
+        "face_errors.csv": face_errors_csv(summary).encode(),
         "summary.txt": summary_text(summary).encode(),
         "report.html": _render(summary, overview, sections).encode(errors="backslashreplace"),
     }

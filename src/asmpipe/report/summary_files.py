@@ -1,18 +1,27 @@
-"""`summary.csv`, and `summary.txt` for the terminal."""
+"""`summary.csv`, `face_errors.csv`, and `summary.txt` for the terminal."""
 
+import numpy as np
+import pandas as pd
 from tabulate import tabulate
 
 from asmpipe.datasets.faces import SPLITS
+from asmpipe.evaluation.measures import LITERATURE
 from asmpipe.evaluation.summary import START_SHAPE, Summary
+from asmpipe.io.formats.tables import csv_line
 from asmpipe.report.columns import measure_columns
 from asmpipe.report.labels import origin, printable, quantities
-from asmpipe.report.tables import columns_csv, record_columns, text_column
+from asmpipe.report.tables import CSV_DECIMALS, columns_csv, record_columns, text_column
 
 MEASURES = (
     *("faces", "missed", "mean_error_px", "relative_error", "capped_error", "failed_fits"),
     *("mean_mse", "median_mse", "variance_mse", "failed_points"),
     *("eye_centre_px", "eye_centre_relative", "failed_eye_points"),
     *("mean_jesorsky", "median_jesorsky", "jesorsky_success", "iterations", "ms_per_face"),
+    *LITERATURE,
+)
+FACE_MEASURES = (
+    *("mean_error_px", "relative_error", "nme_outer", "nme_box"),
+    *("mean_mse", "eye_centre_px", "mean_jesorsky"),
 )
 
 
@@ -25,6 +34,21 @@ def summary_csv(summary: Summary) -> str:
         if method != START_SHAPE
     ]
     return columns_csv(record_columns(records, quantities(summary.run)))
+
+
+def face_errors_csv(summary: Summary) -> str:
+    """A row for each face of each row of `summary.csv`. A missed face has no errors."""
+    header = "method", "start", "split", "image", "face", "subject", "found"
+    lines, faces = [csv_line([*header, *FACE_MEASURES])], summary.run.dataset.faces
+    numbers = pd.DataFrame(map(vars, faces)).groupby(["split", "image"]).cumcount().tolist()
+    for key, measures in summary.measures.items():
+        if key[0] != START_SHAPE:
+            errors = np.column_stack([measures.per_face[name] for name in FACE_MEASURES])
+            cells = np.where(np.isinf(errors), np.nan, errors).round(CSV_DECIMALS).tolist()
+            for row, found, own in zip(measures.fits.rows, measures.found, cells, strict=True):
+                face = faces[row].image, numbers[row], faces[row].subject
+                lines.append(csv_line([*key, *face, int(found), *own]))
+    return "".join(lines)
 
 
 def summary_text(summary: Summary) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from asmpipe.evaluation.measures import part_measure
+from asmpipe.evaluation.measures import LITERATURE, part_measure
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Picture, Section
 from asmpipe.report.canvas import FAINT, WIDTH, Canvas, short
@@ -18,7 +18,11 @@ CURVE_LIMIT_PERCENT = 25
 def accuracy_section(summary: Summary) -> Section:
     if not summary.on("test"):
         return Section("Accuracy", [])
-    blocks: list[Block] = [accuracy_table(summary, "test"), _cumulative(summary)]
+    blocks: list[Block] = [
+        *(_literature(summary, s) for s in summary.tested_splits if summary.has_shapes(s)),
+        accuracy_table(summary, "test"),
+        _cumulative(summary),
+    ]
     if summary.has_shapes("test"):
         blocks += _marcel_figures(summary) + _parts(summary)
     return Section("Accuracy", blocks)
@@ -37,6 +41,19 @@ def accuracy_table(summary: Summary, split: str) -> Block:
         + " A failed fit has a mean error over 10%." * summary.has_shapes(split),
         split,
         [*names, "mean_jesorsky", "jesorsky_success", "ms_per_face", "faces"],
+    )
+
+
+def _literature(summary: Summary, split: str) -> Block:
+    return measure_table(
+        summary,
+        f"nme_{split}",
+        f"The literature's measures: {split_name(summary.run, split)}",
+        "The NME is a face's mean point error over the distance between its outer eye corners, or"
+        " over the square root of the area of the box around its points. It is averaged over the"
+        " faces found. A missed face is a failure, and adds nothing to the AUC.",
+        split,
+        LITERATURE,
     )
 
 
