@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from data import sketches
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial.distance import pdist, squareform
 
 from asmpipe.datasets.scheme_choice import choose_scheme
 from asmpipe.geometry.similarity import as_complex, as_points
@@ -14,7 +16,7 @@ from asmpipe.problems import Problems
 from asmpipe.shapes.inference import infer_contours, infer_mirror
 from asmpipe.shapes.outliers import misordered
 from asmpipe.shapes.procrustes import generalised_procrustes
-from asmpipe.shapes.recognition import Likeness, likeness, muct76
+from asmpipe.shapes.recognition import Likeness, _detour, likeness, muct76
 from asmpipe.shapes.schemes import IBUG68, IMM58, XM2VTS68
 
 DRAWN = {IBUG68: sketches.ibug68(), XM2VTS68: sketches.xm2vts68(), IMM58: sketches.imm58()}
@@ -120,3 +122,10 @@ def test_leaning_shapes_are_not_mirrored(degrees, scheme):
     chosen = choose_scheme(entry, None, np.array([shape, 2 * shape]), Annotation("here"), notes)
     assert (chosen.mirror == IBUG68.mirror) if abs(degrees) < 10 else (chosen.mirror is None)
     assert any("does not mirror" in note for note in notes) == (abs(degrees) > 10)
+
+
+def test_a_detour_is_measured_against_the_shortest_tree():
+    line = np.random.default_rng(0).normal(size=(17, 2))
+    tree = minimum_spanning_tree(squareform(pdist(line))).sum()
+    length = np.hypot(*np.diff(line, axis=0).T).sum()
+    assert _detour(line) == pytest.approx(length / tree, rel=1e-4)

@@ -88,8 +88,9 @@ def _difference(*lines: Array) -> float:
 
 def _detour(line: Array) -> float:
     """A contour's length over that of the shortest tree through its points."""
-    from scipy.sparse.csgraph import minimum_spanning_tree
-
-    # A zero would count as no edge.
-    tree = minimum_spanning_tree(distances(line, line) + 1e-6).sum()
+    # Prim's algorithm. SciPy's takes longer to import than a hundred images take to read.
+    gaps, joined, tree = distances(line, line) + 1e-6, np.arange(len(line)) == 0, 0.0
+    while not joined.all():
+        reach = np.where(joined, np.inf, gaps[joined].min(axis=0))
+        joined[reach.argmin()], tree = True, tree + reach.min()
     return float(np.linalg.norm(np.diff(line, axis=0), axis=1).sum() / tree)
