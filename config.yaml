@@ -5,6 +5,7 @@ dataset: demo # an entry under `datasets`, or a list of them
 data: data # the folder that the datasets' roots are relative to
 results: results # each dataset writes to a folder of its name in here
 methods: all # or a list of names from `method_settings`
+predictions: [] # files of outside tools, to report beside the methods. See docs/judging.md
 seed: 0
 
 # Where a fit starts: `given` boxes from the dataset's boxes.csv, or `detected` ones.
@@ -17,10 +18,11 @@ shard_size: 300 # images a job. Smaller shards spread over more cores or nodes
 
 report:
   show_faces: true # false keeps every face out of the report, as some datasets' terms demand
+  darkened_images: false # true also writes the darkened test images, for other tools to meet
   bootstrap: 2000 # resamples of the subjects, for the 95% intervals
 
 # docs/datasets.md says where to get each, and what its protocol is.
-# Any entry may also set `start` and `detector`.
+# Any entry may also set `start`, `detector` and `predictions`.
 datasets:
   demo:
     kind: demo

@@ -103,6 +103,19 @@ def test_results_that_another_directory_has_written_to_are_not_trusted(fresh, tm
     assert read_csv(target) == ours
 
 
+def test_outside_predictions_rerun_the_report_alone(project):
+    tool = shutil.copy(project.results / "predictions/asm/test.csv", project.folder / "tool.csv")
+    changes = {"predictions": "tool.csv", "report": {"darkened_images": True}}
+    assert project.run(**changes).jobs == {"report"}
+    rows = [row for row in read_csv(project.results / "summary.csv") if row["split"] == "test"]
+    errors = {row["method"]: float(row["nme_outer"]) for row in rows}
+    assert errors["tool"] == pytest.approx(errors["asm"], abs=0.01)
+    assert list(project.results.glob("darkened/*.png"))
+    assert str(project.folder) not in (project.results / "run.json").read_text()
+    tool.write_text(tool.read_text() + "\n")
+    assert project.pending(**changes) == {"report"}
+
+
 def test_turning_faces_off_removes_those_of_the_earlier_report(project):
     assert list(project.results.glob("figures/*.png"))
     assert project.run(report={"show_faces": False}).jobs == {"report"}

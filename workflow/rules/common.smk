@@ -15,6 +15,7 @@ from asmpipe.planning import results_lock
 from asmpipe.planning.config_files import read_config, settings_file
 from asmpipe.planning.plan import plan_datasets
 from asmpipe.planning.sources import PACKAGE, bundled_files, checksums
+from asmpipe.planning.tools import files_of
 
 
 @contextmanager
@@ -136,7 +137,9 @@ def scored_model_sources(wildcards):
 
 
 def report_sources(wildcards):
-    return [*every_method_module(wildcards), *sorted(PACKAGE.glob("report/templates/[!.]*[!~]"))]
+    predictions = [file for source in plan(wildcards).tools.values() for file in files_of(source)]
+    templates = sorted(PACKAGE.glob("report/templates/[!.]*[!~]"))
+    return [*every_method_module(wildcards), *templates, *predictions]
 
 
 def settings(values):

@@ -6,6 +6,7 @@ additionalProperties: false
 $defs:
   start: { enum: [given, detected, null] }
   names: { type: [string, array], minItems: 1, items: { type: string } }
+  paths: { type: [string, array, "null"], minLength: 1, items: { type: string, minLength: 1 } }
   text: { type: [string, "null"], minLength: 1 }
   dataset:
     type: object
@@ -15,6 +16,7 @@ $defs:
       root: { type: string, minLength: 1 }
       start: { $ref: "#/$defs/start" }
       detector: { $ref: "#/$defs/detector" }
+      predictions: { $ref: "#/$defs/paths" }
       scheme: { $ref: "#/$defs/text" }
       subjects: { type: integer, minimum: 3, maximum: 295 }
       configuration: { enum: [I, II, null] }
@@ -39,6 +41,7 @@ properties:
   # Snakemake would read braces as wildcards.
   results: { type: string, pattern: "^[^{}]+$" }
   methods: { $ref: "#/$defs/names" }
+  predictions: { $ref: "#/$defs/paths" }
   seed: { type: integer, minimum: 0, maximum: 4294967295 }
   start: { $ref: "#/$defs/start" }
   detector: { $ref: "#/$defs/detector" }
@@ -49,6 +52,7 @@ properties:
     additionalProperties: false
     properties:
       show_faces: { type: boolean }
+      darkened_images: { type: boolean }
       bootstrap: { type: integer, minimum: 100, maximum: 100000 }
   datasets:
     type: object

@@ -9,12 +9,14 @@ import pandas as pd
 from asmpipe.datasets.faces import Dataset
 from asmpipe.datasets.kinds import KINDS
 from asmpipe.datasets.splits import Split
+from asmpipe.evaluation.darkened_images import replace_darkened_images
 from asmpipe.evaluation.fits import read_fits
 from asmpipe.evaluation.results import Run
 from asmpipe.io.atomic import write_text
 from asmpipe.model import load_model
 from asmpipe.report.page import write_report
 from asmpipe.stages.report import method_result
+from asmpipe.stages.score import beside_ours
 
 
 def main(
@@ -25,6 +27,7 @@ def main(
     fits: list[Path],
     cells: list[Path],
     record: Path,
+    predictions: dict[str, str],
     **run: Any,
 ) -> None:
     """A method's `fits` and `cells` lie in a folder of its name. A scored model has no cells."""
@@ -49,5 +52,8 @@ def main(
         methods=methods,
         config=run["config"],
     )
+    results = beside_ours(results, {name: Path(path) for name, path in predictions.items()})
     write_report(results, record.parent)
+    wanted = run["config"]["report"]["darkened_images"]
+    replace_darkened_images(results.dataset, record.parent, wanted)
     write_text(record, json.dumps(run, indent=1))

@@ -40,6 +40,11 @@ examples:
   asmpipe convert annotations.xml --images photos/ --format labelme --output photos/
   asmpipe convert wings.tps --output wings.csv"""
 
+SCORE_EXAMPLES = """\
+examples:
+  asmpipe score test_faces/ mine.csv dlib.xml
+  asmpipe score keypoints.json mine.csv --subject-pattern '^([a-z]+)_' --no-faces"""
+
 RUN_EXAMPLES = """\
 examples:
   asmpipe run my_faces/
@@ -132,17 +137,30 @@ def _parser() -> argparse.ArgumentParser:
     add = command("info", "describe a model file").add_argument
     add("model", nargs="?", type=Path, help="(default: the bundled model)")
 
+    add = command("score", "judge any tools' predictions", SCORE_EXAMPLES).add_argument
+    add("truth", type=Path, metavar="TRUTH", help="an annotation file, or a folder of them")
+    add("predictions", nargs="+", type=Path, metavar="PREDICTIONS", help="likewise, one a tool")
+    add("--results", type=Path, default="results", metavar="DIR", help="(default: results)")
+    add("--no-faces", dest="show_faces", action="store_false", help="show no face in the report")
+    _add_dataset_options(add)
+
     add = command("run", "train and compare models on your own folder", RUN_EXAMPLES).add_argument
     add("folder", type=Path, help="images, and their landmarks as .pts, CSV, COCO or the like")
     add("-c", "--cores", default="all", metavar="N", help="jobs at a time (default: one a core)")
     add("--methods", nargs="+", metavar="M", help="(default: cascade lbp-divided asm)")
     add("--results", metavar="DIR", help="(default: results)")
-    add("--scheme", help="ibug68, xm2vts68, imm58, infer or a scheme file (default: recognised)")
-    add("--subject-pattern", metavar="REGEX", help="its first group is a file name's subject")
-    _add_reading_options(add)
+    add("--predictions", nargs="+", default=[], type=Path, metavar="FILE", help="of other tools")
+    add("--darkened-images", action="store_true", help="also write the darkened test images")
+    _add_dataset_options(add)
     add("-C", "--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE")
     add("--configfile", nargs="+", action="extend", default=[], type=Path, metavar="YAML")
     return parser
+
+
+def _add_dataset_options(add: Callable[..., object]) -> None:
+    add("--scheme", help="ibug68, xm2vts68, imm58, wflw98, infer or a scheme file")
+    add("--subject-pattern", metavar="REGEX", help="its first group is a file name's subject")
+    _add_reading_options(add)
 
 
 def _add_reading_options(add: Callable[..., object]) -> None:

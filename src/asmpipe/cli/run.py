@@ -10,15 +10,13 @@ from typing import Any
 from snakemake.utils import update_config
 
 from asmpipe.cli.supervise import supervise
+from asmpipe.datasets.files import located
 from asmpipe.errors import InputError
 from asmpipe.io.formats.yaml_file import parse_yaml
 from asmpipe.io.ledger import Ledger
-from asmpipe.planning.config_files import read_config, settings_file
-from asmpipe.planning.sources import PACKAGE
+from asmpipe.planning.config_files import PIPELINE, read_config, settings_file
 
 DEFAULT_METHODS = ["cascade", "lbp-divided", "asm"]
-# A wheel carries the workflow inside the package. In a checkout it stands beside `src`.
-PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 CLUSTER_PROFILES = ("profiles/slurm", "profiles/generic")
 
 
@@ -27,6 +25,8 @@ def run(
     cores: str,
     methods: list[str] | None,
     results: str | None,
+    predictions: list[Path],
+    darkened_images: bool,
     config: list[str],
     configfile: list[Path],
     snakemake_flags: list[str],
@@ -40,6 +40,10 @@ def run(
         name = f"my-{name}"
     settings: dict[str, Any] = {"dataset": name, "methods": DEFAULT_METHODS}
     flags = _given(methods=methods, results=results, datasets={name: _dataset(folder, entry)})
+    flags |= _given(
+        predictions=[str(located(Path(), path)) for path in predictions],
+        report=_given(darkened_images=darkened_images),
+    )
     for layer in (*map(read_config, configfile), *map(_assignment, config), flags):
         update_config(settings, layer)
     if settings["dataset"] != name:

@@ -12,6 +12,8 @@ from asmpipe.datasets.kinds.base import Kind
 from asmpipe.evaluation.fits import FitSets
 from asmpipe.shapes.pca import ShapeModel
 
+OWN_START = "own"  # where all methods are outside tools, which found their own boxes
+
 
 @dataclass(frozen=True)
 class MethodResult:
@@ -29,13 +31,13 @@ class MethodResult:
 
 @dataclass(frozen=True)
 class Run:
-    """Everything predicted on one dataset. All methods have fits of the same `scored_sets`."""
+    """Everything predicted on one dataset. An outside tool may have only the test set."""
 
     name: str
     kind: Kind
     dataset: Dataset
     split_description: str
-    start: str  # given or detected
+    start: str  # given, detected or OWN_START
     detector: str
     baseline: FitSets  # the start shape in each box. Empty where nothing was trained
     methods: Mapping[str, MethodResult]  # in the config's order, variants under their own names

@@ -10,6 +10,10 @@ from typing import Any
 from asmpipe.errors import InputError
 from asmpipe.io.atomic import write_text
 from asmpipe.io.formats.yaml_file import read_yaml
+from asmpipe.planning.sources import PACKAGE
+
+# A wheel carries the workflow inside the package. In a checkout it stands beside `src`.
+PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 
 
 def read_config(path: Path) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from asmpipe.model import BUNDLED_MODEL, load_model
 from asmpipe.planning.methods import MethodPlan, method_names, plan_method
 from asmpipe.planning.papers import departures
 from asmpipe.planning.schema import check
+from asmpipe.planning.tools import named_tools
 
 # The subjects that one job draws. It names their folders, so it must not follow `shard_size`.
 DEMO_BATCH = 8
@@ -37,6 +38,7 @@ class DatasetPlan:
     detector: str
     methods: Mapping[str, MethodPlan]
     scored_model: Path | None  # set where the dataset trains nothing
+    tools: Mapping[str, Path]  # outside ones, with their predictions
 
     @property
     def kind(self) -> Kind:
@@ -86,6 +88,7 @@ class DatasetPlan:
             "detector": self.detector,
             "shards": self.shards,
             "methods": list(self.methods),
+            "predictions": self.tools,
             "departures": {name: departures(plan) for name, plan in self.methods.items()},
             "config": used | {"dataset": {**self.entry, **names}, "method_settings": blocks},
         }
@@ -127,7 +130,7 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
         known = ", ".join(config["datasets"])
         raise InputError(f"config: dataset: no {name!r} under `datasets`. Choose from {known}")
     entry = dict(config["datasets"][name])
-    own = {key: entry.pop(key, None) for key in ("start", "detector")}
+    own = {key: entry.pop(key, None) for key in ("start", "detector", "predictions")}
     kind = kind_of(entry)
     data, results = (located(Path(), config[key]) for key in ("data", "results"))
     if kind.generated:
@@ -168,4 +171,8 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
         blocks = config["method_settings"]
         methods = {method: plan_method(blocks, method) for method in method_names(config, name)}
     detector = detector or DETECTORS[0]
-    return DatasetPlan(name, entry, source, inventory, shards, start, detector, methods, path)
+    predictions = config["predictions"] or own["predictions"] or []
+    tools = named_tools([predictions] if isinstance(predictions, str) else predictions, methods)
+    return DatasetPlan(
+        name, entry, source, inventory, shards, start, detector, methods, path, tools
+    )

@@ -39,12 +39,15 @@ def _stated(estimate: Estimate, unit: str, quantity: Quantity = PLAIN) -> str:
 
 def _which(summary: Summary) -> str:
     run, best = summary.run, summary.best
+    rivals = len(summary.on("evaluation").keys() - {START_SHAPE})
     if len(run.methods) == 1:
         reason = "It is the only method in this run."
     elif summary.get(best, "evaluation"):
-        reason = f"Of {len(run.methods)} methods, it has the lowest error on the evaluation set."
+        reason = f"Of {counted(rivals, 'method')}, it has the lowest error on the evaluation set."
+    elif run.methods[best].base:
+        reason = "It is the model that this run scores."
     else:
-        reason = "With no evaluation set to choose on, this is merely the first method listed."
+        reason = "With no evaluation set, the test set chose it, which flatters it a little."
     test = summary.get(best, "test")
     if test is None:
         return reason
@@ -108,7 +111,9 @@ def _darkness(summary: Summary) -> tuple[str, str]:
     name = shared_error(lit, dark)
     error = quantities(run)[name]
     methods = summary.on("darkened")
-    lowest = min(run.methods, key=lambda method: methods[method]["capped_error"].value)
+    lowest = min(
+        filter(methods.get, run.methods), key=lambda method: methods[method]["capped_error"].value
+    )
     where = "Under simulated side light" if is_simulated(run, "darkened") else "On the darkened set"
     detail = (
         f"{where} its {error.name.lower()}, in {error.unit},"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from asmpipe.evaluation.measures import part_measure
-from asmpipe.evaluation.results import Run
+from asmpipe.evaluation.results import OWN_START, Run
 from asmpipe.evaluation.statistics import Estimate
 
 GENERATED = "Generated data: not a measure of accuracy"
@@ -102,6 +102,7 @@ def origin(run: Run, splits: Iterable[str], starts: Sequence[str] = ()) -> Origi
     simulated = any(is_simulated(run, split) for split in set(splits))
     data = ["generated"] * run.kind.generated + ["simulated"] * simulated
     boxes = {"given": "given boxes", "detected": f"boxes detected by {run.detector}"}
+    boxes[OWN_START] = "each tool's own"
     sentences = [GENERATED] * run.kind.generated + [
         f"Dataset: {run.name}",
         "Start: " + " and ".join(boxes[start] for start in starts),

@@ -26,6 +26,8 @@ class Bars(NamedTuple):
 
     def estimate(self, summary: Summary, method: str) -> Estimate:
         measured = summary.on(self.split)
+        if method not in measured:
+            return Estimate(np.full(1, np.nan), 0)
         if self.against_base:
             return measured[method].minus(measured[summary.base(method)], self.measure)
         return measured[method][self.measure]
@@ -85,7 +87,8 @@ def _draw_bars(
     estimates = {(other, m): other.estimate(summary, m) for other in alike for m in methods}
     ends = quantity.scale * np.array([(e.value, *e.interval) for e in estimates.values()])
     least, most = (end(ends[np.isfinite(ends)], initial=0) for end in (np.min, np.max))
-    room = 0.5 + 0.75 * any(summary.on(other.split)[m].missed for other, m in estimates)
+    missed = {(p, m): each.missed for p in alike for m, each in summary.on(p.split).items()}
+    room = 0.5 + 0.75 * any(map(missed.get, estimates))
     span = (most - least or 1.0) / max(1 - room / inches, 0.25)
     axes.set(xlim=(1.05 * least, least + span), ylim=(len(methods) - 0.4, -0.6), yticks=[])
     axes.grid(axis="x")
@@ -93,7 +96,7 @@ def _draw_bars(
         axes.axvline(0, color=INK, linewidth=0.8)
     whiskers = []
     for row, method in enumerate(methods):
-        measures, estimate = summary.on(panel.split)[method], estimates[panel, method]
+        estimate = estimates[panel, method]
         value = np.nan_to_num(quantity.scale * estimate.value, posinf=most)
         # An interval with no upper end is not drawn, as any whisker would give it one.
         bounded = np.isfinite(estimate.interval).all()
@@ -101,7 +104,7 @@ def _draw_bars(
         style = bar_style(summary, method)
         axes.add_artist(Rectangle((0, row - 0.36), value, 0.72, linewidth=0, **style))
         whiskers += [(low, row), (high, row), (np.nan, np.nan)]
-        label = with_missed(quantity.number(estimate.value), measures.missed)
+        label = with_missed(quantity.number(estimate.value), missed.get((panel, method), 0))
         axes.text(
             np.nanmax([0, value, high]) + 0.05 * span / inches, row, label, va="center", size=8
         )

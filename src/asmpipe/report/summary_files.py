@@ -55,15 +55,19 @@ def summary_text(summary: Summary) -> str:
     run, methods = summary.run, list(summary.run.methods)
     columns = {"\n\nmethod": text_column("method", methods)}
     for split, word in {"test": "test", "darkened": "dark"}.items():
-        if best := summary.get(summary.best, split):
-            what = "error" if best.has_shapes else "eyes"
-            names = ["mean_error_px" if best.has_shapes else "eye_centre_px", best.main_error]
+        if lead := summary.get(summary.best, split):
+            what = "error" if lead.has_shapes else "eyes"
+            names = ["mean_error_px" if lead.has_shapes else "eye_centre_px", lead.main_error]
             headings = f"{word}\n{what}\npx", f"{word}\n{what}\n%", f"{word}\nfaces\nmissed"
             columns |= zip(headings, measure_columns(summary, methods, split, names), strict=True)
-    columns["\nms a\nface"] = measure_columns(summary, methods, "test", ["ms_per_face"])[0]
+    last = {"\nouter\nNME %": "nme_outer", "\nms a\nface": "ms_per_face"}
+    for heading, name in last.items():
+        if not (column := measure_columns(summary, methods, "test", [name])[0]).is_empty:
+            columns[heading] = column
     cells = [[column.shown(row)[0] for column in columns.values()] for row in range(len(methods))]
     table = tabulate(
         cells, list(columns), "plain", disable_numparse=True, stralign="right", colalign=["left"]
     )
     above = map(printable, [origin(run, ["test", "darkened"]).text, run.split_description])
-    return "\n".join([*above, table, printable(f"Best model: models/{summary.best}.h5"), ""])
+    best = "model: models/{}.h5" if run.methods[summary.best].base else "tool: {}"
+    return "\n".join([*above, table, printable(f"Best {best.format(summary.best)}"), ""])

@@ -193,4 +193,31 @@ IMM58 = Scheme(
     (span(21, 28), span(13, 20)),
 )
 
-SCHEMES = {scheme.name: scheme for scheme in (XM2VTS68, IBUG68, IMM58)}
+WFLW98 = Scheme(
+    "wflw98",
+    98,
+    (
+        Contour("jaw", span(0, 32)),
+        Contour("brows", span(33, 41), closed=True),
+        Contour("brows", span(42, 50), closed=True),
+        Contour("nose", span(51, 54)),
+        Contour("nose", span(55, 59)),
+        Contour("eyes", span(60, 67), closed=True),
+        Contour("eyes", span(68, 75), closed=True),
+        Contour("mouth", span(76, 87), closed=True),
+        Contour("mouth", span(88, 95), closed=True),
+        Contour("eyes", (96,)),
+        Contour("eyes", (97,)),
+    ),
+    _mirror(
+        98,
+        (span(0, 15), span(32, 17)),
+        (span(33, 41), (*span(46, 42), *span(50, 47))),
+        ((55, 56), (59, 58)),
+        ((*span(60, 67), 96), (*span(72, 68), *span(75, 73), 97)),
+        ((76, 77, 78, 87, 86, 88, 89, 95), (82, 81, 80, 83, 84, 92, 91, 93)),
+    ),
+    (span(60, 67), span(68, 75)),
+)
+
+SCHEMES = {scheme.name: scheme for scheme in (XM2VTS68, IBUG68, IMM58, WFLW98)}

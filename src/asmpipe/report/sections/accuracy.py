@@ -104,7 +104,7 @@ def _cumulative(summary: Summary) -> Picture:
         )
         axes.set(xlim=(0, CURVE_LIMIT_PERCENT), ylim=(0, 101))
         axes.grid()
-        for number, method in enumerate(methods):
+        for number, method in enumerate(filter(measured.get, methods)):
             errors = measured[method].per_face[measure]
             errors = np.sort(errors[~np.isnan(errors)])
             within = 100 * np.searchsorted(errors, limits, "right") / max(len(errors), 1)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from asmpipe.evaluation.claims import Claim, Comparison, judge_claims
+from asmpipe.evaluation.results import OWN_START
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Section
 from asmpipe.report.labels import Quantity, listing, origin, quantities, split_name
@@ -18,6 +19,8 @@ SHOWN = {
 
 
 def claims_section(summary: Summary) -> Section:
+    if summary.run.start == OWN_START:
+        return Section("Claims", [])
     claims, comparisons = [], []
     for place, claim in enumerate(judge_claims(summary), 1):
         claims.append(

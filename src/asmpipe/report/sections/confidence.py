@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from asmpipe.evaluation.fits import Fits
 from asmpipe.evaluation.statistics import MIN_SUBJECTS
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Picture, Section
@@ -62,7 +63,7 @@ def confidence_section(summary: Summary) -> Section:
     rows = [
         Judged(summary, method, group)
         for method in summary.run.methods
-        if any(np.isfinite(summary.on(split)[method].fits.scores).any() for split in splits)
+        if any(np.isfinite(fits.scores).any() for fits in _tested(summary, method))
         for group in dict.fromkeys([*((split,) for split in splits), tuple(splits)])
     ]
     if not rows:
@@ -78,6 +79,10 @@ def confidence_section(summary: Summary) -> Section:
     if any(row.failed.any() or row.known.any() for row in rows):
         blocks.append(_picture(summary, [row for row in rows if len(row.splits) == 1]))
     return Section("Confidence", blocks)
+
+
+def _tested(summary: Summary, method: str) -> list[Fits]:
+    return [each.fits for split in summary.tested_splits if (each := summary.get(method, split))]
 
 
 def _picture(summary: Summary, rows: list[Judged]) -> Picture:

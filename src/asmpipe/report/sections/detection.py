@@ -10,9 +10,10 @@ from asmpipe.report.tables import Table, text_column
 def detection_section(summary: Summary) -> Section:
     run = summary.run
     splits = [s for s in ("test", "darkened") if summary.get(summary.best, s, "detected")]
-    if not splits:
+    if not splits or not run.methods[summary.best].base:
         return Section("Detection", [])
-    methods = [m for m in (*run.methods, START_SHAPE) if summary.get(m, splits[0], "detected")]
+    ours = [name for name, result in run.methods.items() if result.base]
+    methods = [m for m in (*ours, START_SHAPE) if summary.get(m, splits[0], "detected")]
     found = {
         m: [summary.measures[m, "detected", s].found.tolist() for s in splits] for m in methods
     }

@@ -29,12 +29,13 @@ def fits_section(summary: Summary) -> Section:
         (method, split, rank): place
         for method in main_methods(summary)
         for split in splits
+        if method in summary.on(split)
         for rank, place in _best_median_worst(summary.on(split)[method]).items()
     }
     if not picks:
         return Section("Fits", [])
     if not summary.run.config["report"]["show_faces"]:
-        note = "No face is shown, as the setting report.show_faces is off."
+        note = "No face is shown, as report.show_faces is off or the images are not at hand."
         return Section("Fits", [note, _picks_table(summary, picks)])
     blocks: list[Block] = [_examples(summary, splits, picks), _picks_table(summary, picks)]
     searched = [split for split in splits if any(key[1] == split for key in picks)][-1]
@@ -104,7 +105,11 @@ def _examples(summary: Summary, splits: list[str], picks: Picks) -> Picture:
         origin(summary.run, splits),
         [f"{split.capitalize()}: {rank}" for split, rank in columns],
         {
-            method: [tiles.get((method, *column), MISSED) for column in columns]
+            method: [
+                tiles.get((method, split, rank), MISSED)
+                for split, rank in columns
+                if method in summary.on(split)
+            ]
             for method in main_methods(summary)
         },
     )
@@ -113,7 +118,8 @@ def _examples(summary: Summary, splits: list[str], picks: Picks) -> Picture:
 def _typical_face(summary: Summary, split: str) -> int:
     """Of the faces that most methods found, the median by start error, which favours no method."""
     measured = summary.on(split)
-    finders = np.sum([np.isfinite(_errors(measured[m])) for m in main_methods(summary)], axis=0)
+    methods = filter(measured.get, main_methods(summary))
+    finders = np.sum([np.isfinite(_errors(measured[m])) for m in methods], axis=0)
     places = np.flatnonzero(finders == finders.max())
     errors = _errors(measured.get(START_SHAPE, measured[summary.best]))[places]
     return int(places[np.argsort(errors, kind="stable")[len(places) // 2]])

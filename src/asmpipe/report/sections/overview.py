@@ -11,11 +11,8 @@ STANDINGS = {1: "worse", 0: "cannot be told apart", -1: "better"}
 
 
 def ranked(summary: Summary) -> list[str]:
-    """By the evaluation set, as the choice is. The start shape is last."""
-    evaluated = summary.on("evaluation")
-    methods = list(summary.run.methods)
-    if evaluated:
-        methods.sort(key=lambda method: evaluated[method]["capped_error"].value)
+    """In the order that makes the choice. The start shape is last."""
+    methods = sorted(summary.run.methods, key=summary.deciding_error)
     return methods + [START_SHAPE] * (START_SHAPE in summary.on("test"))
 
 
@@ -30,7 +27,7 @@ def overview_picture(summary: Summary) -> Picture | None:
         "In the order of the evaluation set. The start shape is the mean shape placed in the box."
         " Overlapping intervals can hide a difference that the paired comparisons show."
         if summary.on("evaluation")
-        else "This dataset only scores a model that was trained elsewhere."
+        else "Nothing was trained on this dataset."
     )
     chart = bar_chart(summary, ranked(summary), panels)
     source = origin(summary.run, summary.tested_splits)
@@ -45,12 +42,16 @@ def ranking_section(summary: Summary) -> Section:
     gaps = [None if m == best else tested[m].minus(tested[best], "capped_error") for m in methods]
     gap = change(quantities(summary.run)["capped_error"], "Difference")
     standings = [STANDINGS[gap.sign] if gap else "recommended" for gap in gaps]
+    choice = (
+        "The evaluation set alone chooses. The test set then checks the choice, face by face."
+        if summary.on("evaluation")
+        else "The differences are paired, face by face."
+    )
     table = Table(
         "ranking",
         f"Why {best} is recommended",
         "The capped error is the mean relative error with no face counting for more than 100%,"
-        " which is what a missed face counts for. The evaluation set alone chooses. The test set"
-        " then checks the choice, face by face.",
+        " which is what a missed face counts for. " + choice,
         origin(summary.run, ["test"]),
         [
             text_column("method", methods),

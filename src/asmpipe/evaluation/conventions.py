@@ -1,0 +1,35 @@
+"""Signs that a tool's predictions follow another convention than the annotations."""
+
+import numpy as np
+
+from asmpipe.arrays import Array
+from asmpipe.evaluation.metrics import mean_error
+from asmpipe.problems import listed
+from asmpipe.shapes.procrustes import shape_size
+from asmpipe.shapes.schemes import Scheme
+
+PIXEL = (0.6, 1.4)  # the range of a usual offset that counts as one pixel
+ELSEWHERE = 0.3  # a point's usual offset over the shape's size, beyond which it is another point
+
+
+def suspicion(found: Array, true: Array, scheme: Scheme) -> str | None:
+    """Words that complete "The predictions look …", from (N, n, 2) shapes. Nothing is corrected."""
+    errors = mean_error(found, true)
+    found, true, errors = (each[np.isfinite(errors)] for each in (found, true, errors))
+    if not len(errors):
+        return None
+    if scheme.mirror:
+        swapped = mean_error(found[:, list(scheme.mirror)], true)
+        if np.median(swapped) < np.median(errors) / 2:
+            return "mirrored: they fit far better with left and right swapped"
+    offsets = np.ma.masked_invalid(found - true)
+    usual = np.ma.median(offsets / shape_size(true)[:, None, None], axis=0).filled(0)
+    if len(strays := np.flatnonzero(np.linalg.norm(usual, axis=1) > ELSEWHERE)):
+        return f"as if in another scheme or order: points {listed(strays)} usually lie elsewhere"
+    x, y = np.ma.median(offsets, axis=(0, 1))
+    if x * y > 0 and all(PIXEL[0] < abs(each) < PIXEL[1] for each in (x, y)):
+        return (
+            f"shifted by a pixel, {x:+.2f} in x and {y:+.2f} in y. A .pts file counts pixels "
+            "from 1, and a CSV file from 0"
+        )
+    return None
