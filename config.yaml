@@ -19,6 +19,7 @@ shard_size: 300 # images a job. Smaller shards spread over more cores or nodes
 report:
   show_faces: true # false keeps every face out of the report, as some datasets' terms demand
   darkened_images: false # true also writes the darkened test images, for other tools to meet
+  breakdown: [] # also give the test errors by `folder`, `subject` or a column of the annotations
   bootstrap: 2000 # resamples of the subjects, for the 95% intervals
 
 # docs/datasets.md says where to get each, and what its protocol is.
@@ -52,6 +53,9 @@ datasets:
     kind: 300w
     root: 300w
     detector: mct
+  wflw:
+    kind: wflw
+    root: wflw
   bioid:
     kind: bioid
     root: bioid
@@ -61,7 +65,7 @@ datasets:
   #   kind: folder
   #   root: my_faces
   #   annotations: landmarks.csv # a file, folder or pattern under the root; by default all that is there
-  #   scheme: scheme.yaml # ibug68, xm2vts68, imm58, infer or a file; by default found from the points
+  #   scheme: scheme.yaml # ibug68, xm2vts68, imm58, wflw98, infer or a file; by default found from the points
   #   subject_pattern: '^([a-z]+)_' # its first group is the subject in a file's name
   #   subject_column: person # or the CSV column that names the subject
   #   y_axis: up # y counts from the image's bottom; by default down

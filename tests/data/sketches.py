@@ -112,3 +112,16 @@ def xml_text(faces):
         images[image] = images.get(image, "") + box
     body = "".join(f"<image file='{image}'>\n{boxes}</image>\n" for image, boxes in images.items())
     return f"<?xml version='1.0'?>\n<dataset><images>\n{body}</images></dataset>\n"
+
+
+def wflw98():
+    brow = np.vstack(
+        [arc(-0.45, -0.3, 0.3, 0.1, 200, 340, 5), arc(-0.45, -0.3, 0.27, 0.02, 0, 140, 4)]
+    )
+    return np.vstack(
+        [
+            *(arc(0, 0, 1, 1.3, 180, 0, 33), brow, flipped(brow)[[4, 3, 2, 1, 0, 8, 7, 6, 5]]),
+            *(ibug68()[27:36], ring(-0.42, 0, 0.17, 0.07, 8), ring(0.42, 0, 0.17, 0.07, 8)),
+            *(ibug68()[48:], [(-0.42, 0), (0.42, 0)]),
+        ]
+    )

@@ -120,11 +120,11 @@ def test_300w_keeps_photos_together_and_drops_twins_of_test_images(tmp_path):
     write_faces(tmp_path, [*names, "afw/1_1.jpg", "helen/testset/99_1.jpg"], sketches.ibug68())
     shutil.copy(tmp_path / "lfpw/testset/image_3.png", tmp_path / "lfpw/trainset/image_0.png")
     dataset = prepared(tmp_path, "300w")
-    assert sum(sizes(dataset)[:2]) == 40
-    assert sizes(dataset)[1:] in ([4, 11, 11], [5, 11, 11])
-    assert "lfpw/trainset/image_0.png" in dataset.notes[1]
+    assert sum(sizes(dataset)[:2]) == 41
+    assert sizes(dataset)[1:] in ([4, 12, 12], [5, 12, 12])
+    assert "lfpw/trainset/image_0.png" in " ".join(dataset.notes)
     photos = {(f.image.split("_")[0], f.split) for f in dataset.faces if "helen" in f.image}
-    assert len(photos) == 15
+    assert len(photos) == 17  # the test photo is also darkened
 
 
 def people(counts):

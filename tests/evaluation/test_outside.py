@@ -113,12 +113,12 @@ def test_another_convention_is_named(tmp_path, change, words):
     assert words in notes if words else " look " not in notes
 
 
-@pytest.mark.parametrize(("name", "size"), [("xm2vts68", 18), ("imm58", 9)])
+@pytest.mark.parametrize(("name", "size"), [("xm2vts68", 18), ("imm58", 9), ("wflw98", 52)])
 def test_known_schemes_are_compared_on_the_points_that_they_share(tmp_path, name, size):
     """The sketches draw each scheme on one face, so shared points lie together."""
     measures, notes = scored(tmp_path, faces(getattr(sketches, name)()), faces())
     assert f"the {size} points shared by {name} and ibug68" in notes
-    assert measures.point_errors.max() < 1
+    assert measures.point_errors.max() < (5 if name == "wflw98" else 1)  # its lids have more points
 
 
 def test_wflw_shares_points_that_mirror_as_ibugs_do():

@@ -53,6 +53,7 @@ properties:
     properties:
       show_faces: { type: boolean }
       darkened_images: { type: boolean }
+      breakdown: { type: array, items: { type: string } }
       bootstrap: { type: integer, minimum: 100, maximum: 100000 }
   datasets:
     type: object

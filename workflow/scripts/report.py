@@ -9,6 +9,7 @@ import pandas as pd
 from asmpipe.datasets.faces import Dataset
 from asmpipe.datasets.kinds import KINDS
 from asmpipe.datasets.splits import Split
+from asmpipe.datasets.subsets import subsets_of
 from asmpipe.evaluation.darkened_images import replace_darkened_images
 from asmpipe.evaluation.fits import read_fits
 from asmpipe.evaluation.results import Run
@@ -41,19 +42,20 @@ def main(
         )
         for name, model in zip(run["methods"], models, strict=True)
     }
+    dataset, kind, settings = Dataset.load(faces), KINDS[run["kind"]], run["config"]["report"]
     results = Run(
         name=run["name"],
-        kind=KINDS[run["kind"]],
-        dataset=Dataset.load(faces),
+        kind=kind,
+        dataset=dataset,
         split_description=Split.load(split).description,
         start=run["start"],
         detector=run["detector"],
         baseline=read_fits([baseline]),
         methods=methods,
         config=run["config"],
+        subsets=subsets_of(dataset, kind, settings["breakdown"]),
     )
     results = beside_ours(results, {name: Path(path) for name, path in predictions.items()})
     write_report(results, record.parent)
-    wanted = run["config"]["report"]["darkened_images"]
-    replace_darkened_images(results.dataset, record.parent, wanted)
+    replace_darkened_images(dataset, record.parent, settings["darkened_images"])
     write_text(record, json.dumps(run, indent=1))

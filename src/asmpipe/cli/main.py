@@ -159,6 +159,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_dataset_options(add: Callable[..., object]) -> None:
     add("--scheme", help="ibug68, xm2vts68, imm58, wflw98, infer or a scheme file")
+    add("--breakdown", nargs="+", default=[], metavar="BY", help="folder, or a column's name")
     add("--subject-pattern", metavar="REGEX", help="its first group is a file name's subject")
     _add_reading_options(add)
 

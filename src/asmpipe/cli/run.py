@@ -27,6 +27,7 @@ def run(
     results: str | None,
     predictions: list[Path],
     darkened_images: bool,
+    breakdown: list[str],
     config: list[str],
     configfile: list[Path],
     snakemake_flags: list[str],
@@ -42,7 +43,7 @@ def run(
     flags = _given(methods=methods, results=results, datasets={name: _dataset(folder, entry)})
     flags |= _given(
         predictions=[str(located(Path(), path)) for path in predictions],
-        report=_given(darkened_images=darkened_images),
+        report=_given(darkened_images=darkened_images, breakdown=breakdown),
     )
     for layer in (*map(read_config, configfile), *map(_assignment, config), flags):
         update_config(settings, layer)

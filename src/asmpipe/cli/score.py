@@ -13,11 +13,16 @@ from asmpipe.stages.score import scoring_run
 
 
 def run(
-    truth: Path, predictions: list[Path], results: Path, show_faces: bool, **entry: str | None
+    truth: Path,
+    predictions: list[Path],
+    results: Path,
+    show_faces: bool,
+    breakdown: list[str],
+    **entry: str | None,
 ) -> int:
     truth, defaults = located(Path(), truth), read_config(PIPELINE / "config.yaml")
     report = {"show_faces": show_faces, "bootstrap": defaults["report"]["bootstrap"]}
-    config = {"seed": defaults["seed"], "report": report}
+    config = {"seed": defaults["seed"], "report": report | {"breakdown": breakdown}}
     settings = {key: value for key, value in entry.items() if value}
     scored = scoring_run(name_of(truth), truth, named_tools(predictions), settings, config)
     output = _claim_folder(results.expanduser(), truth)

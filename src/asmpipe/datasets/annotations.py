@@ -32,7 +32,10 @@ class Annotated:
     other_files: list[Path] = field(default_factory=list)  # those about something else
 
 
-def read_annotations(folder: Folder, entry: Entry, problems: Problems) -> Annotated:
+def read_annotations(
+    folder: Folder, entry: Entry, problems: Problems, crowded: bool = False
+) -> Annotated:
+    """In a `crowded` set, several files may each list other faces of one image."""
     index, result = ImageIndex(folder), Annotated()
     unread = result.unread
     by_file: dict[Path, dict[Path, list[Annotation]]] = {}
@@ -76,7 +79,9 @@ def read_annotations(folder: Folder, entry: Entry, problems: Problems) -> Annota
         # `locate`'s JSON beside a person's annotations is not one of them.
         files = {file: faces for file, faces in files.items() if not faces[0].predicted} or files
         result.faces[image] = max(files.values(), key=lambda faces: bool(faces[0].box), default=[])
-        if len(files) > 1 and not _agree(list(files.values())):
+        if crowded:
+            result.faces[image] = [face for faces in files.values() for face in faces]
+        elif len(files) > 1 and not _agree(list(files.values())):
             repeated.append(f"{image.name} ({' and '.join(file.name for file in files)})")
     problems.add_all("images that several files annotate. Keep one, or set `annotations`", repeated)
     return result

@@ -1,8 +1,8 @@
 """Annotated faces, whatever dataset and format they came from."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +35,7 @@ class Face:
     digest: str = ""  # of the image's pixels
     group: str = ""  # shared by faces that look related, which a split keeps together
     size: tuple[int, int] = (0, 0)  # the upright image's width and height
+    columns: Mapping[str, str] = field(default_factory=dict)  # whatever else its annotation says
 
     @property
     def known_points(self) -> Array:

@@ -71,7 +71,7 @@ def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
     faces = checks.with_given_boxes(checks.without_repeats(faces, problems), folders, problems)
     if not faces and not problems.messages:
         problems.add("no image has a usable annotation")
-    if kind.published or problems.cost > len(faces) * RARE:
+    if (kind.published and not kind.crowded) or problems.cost > len(faces) * RARE:
         problems.raise_any(f"The dataset in {root}")
     problems.note_all("Left out for these faults", problems.messages)
     notes = [_without_paths(note, folders) for note in dict.fromkeys(problems.notes)]
@@ -81,7 +81,7 @@ def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
 def _annotated_images(
     folder: Folder, entry: Entry, problems: Problems
 ) -> list[tuple[Path, Annotation]]:
-    found = read_annotations(folder, entry, problems)
+    found = read_annotations(folder, entry, problems, kind_of(entry).crowded)
     kind_of(entry).excuse_gaps(folder, found, entry, problems.notes)
     checks.check_coverage(folder, found, kind_of(entry).unique_names, problems)
     return [(image, one) for image, annotations in found.faces.items() for one in annotations]
@@ -109,7 +109,15 @@ def _read_images(
                     points = np.full((size, 2), np.nan) if one.points is None else one.points
                     eyes = np.full((2, 2), np.nan) if one.eyes is None else one.eyes
                     face = Face(
-                        name, path, one.subject, points, eyes, one.box, digest=digest, size=extent
+                        name,
+                        path,
+                        one.subject,
+                        points,
+                        eyes,
+                        one.box,
+                        digest=digest,
+                        size=extent,
+                        columns=one.columns,
                     )
                     checks.check_shape(face, size, one.where)
                     sampled = row % every == 0 or orientation > 1

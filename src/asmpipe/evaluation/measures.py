@@ -1,5 +1,6 @@
 """Every measure of one method's fits of one split, by name."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -28,6 +29,7 @@ class Measures:
     def __init__(self, fits: Fits, dataset: Dataset, sample: Sample | None = None) -> None:
         """Without a bootstrap's `sample` of these faces, the estimates have no intervals."""
         self.fits, self.scheme, self.true = fits, dataset.scheme, dataset.shapes(fits.rows)
+        self._dataset = dataset
         self.sample = sample or Sample(np.ones((1, 1)), np.zeros(len(fits.rows), int))
         self.lengths, self._outer_distances = _normalisers(dataset)[:, fits.rows]
         self.eyes = np.array([dataset.faces[row].eyes for row in fits.rows])
@@ -104,6 +106,12 @@ class Measures:
                 failed = errors > metrics.FAILED_POINT_PX
                 return self.sample.ratio(failed.sum(axis=1), (~np.isnan(errors)).sum(axis=1))
         return self.sample.mean(self.per_face[name])
+
+    def among(self, rows: Sequence[int]) -> "Measures":
+        """Of those of its faces that are in these rows of the dataset, with the same resamples."""
+        kept = np.isin(self.fits.rows, rows)
+        fits = Fits(**{name: values[kept] for name, values in vars(self.fits).items()})
+        return Measures(fits, self._dataset, Sample(self.sample.counts, self.sample.subjects[kept]))
 
     def minus(self, other: "Measures", name: str) -> Estimate:
         """The paired difference on the same split. Means are over the faces that both found."""

@@ -42,3 +42,4 @@ class Run:
     baseline: FitSets  # the start shape in each box. Empty where nothing was trained
     methods: Mapping[str, MethodResult]  # in the config's order, variants under their own names
     config: Mapping[str, Any]  # the settings that this run used
+    subsets: Mapping[str, Sequence[int]] = field(default_factory=dict)  # of the test set's rows

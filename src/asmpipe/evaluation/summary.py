@@ -56,6 +56,12 @@ class Summary:
         wanted = (self.run.start, split)
         return {key[0]: found for key, found in self.measures.items() if key[1:] == wanted}
 
+    def lit(self, method: str) -> Measures:
+        """On the test subjects who are also seen in the dark or, if none is, on all of them."""
+        dark, test = set(self._groups_in(("darkened",))), self.on("test")[method]
+        rows = [row for row in test.fits.rows if self._groups[row] in dark]
+        return test.among(rows) if 0 < len(rows) < test.faces else test
+
     def has_shapes(self, split: str) -> bool:
         return any(measures.has_shapes for measures in self.on(split).values())
 

@@ -106,6 +106,7 @@ def _darkness(summary: Summary) -> tuple[str, str]:
     lit, dark = summary.get(best, "test"), summary.get(best, "darkened")
     if lit is None or dark is None:
         return "Not measured", "This run lacks a lit or a darkened test set."
+    lit = summary.lit(best)
     if any(measures.missed == measures.faces for measures in (lit, dark)):
         return "Not measured", f"{best} missed every face of the lit or of the darkened set."
     name = shared_error(lit, dark)

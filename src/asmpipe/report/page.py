@@ -23,6 +23,7 @@ from asmpipe.report.sections.modes import modes_section
 from asmpipe.report.sections.overview import overview_picture, ranking_section
 from asmpipe.report.sections.published import published_section
 from asmpipe.report.sections.record import config_text, record_section
+from asmpipe.report.sections.subsets import subsets_section
 from asmpipe.report.sections.variants import variants_section
 from asmpipe.report.style import colour
 from asmpipe.report.summary_files import face_errors_csv, summary_csv, summary_text
@@ -34,6 +35,7 @@ SECTIONS = (
     ranking_section,
     published_section,
     accuracy_section,
+    subsets_section,
     darkness_section,
     detection_section,
     confidence_section,

@@ -14,6 +14,7 @@ from asmpipe.datasets.kinds import KINDS
 from asmpipe.datasets.scheme_choice import choose_scheme
 from asmpipe.datasets.source import read_source
 from asmpipe.datasets.subjects import group_faces
+from asmpipe.datasets.subsets import subsets_of
 from asmpipe.errors import InputError
 from asmpipe.evaluation.outside import Tool, on_shared_points
 from asmpipe.evaluation.results import OWN_START, Run
@@ -32,7 +33,9 @@ def scoring_run(
     faces = counted(len(dataset.faces), "face")
     description = f"Scored on {faces}. Intervals resample them {dataset.grouping}."
     dataset = replace(dataset, notes=(*dataset.notes, description))
-    run = Run(name, KINDS["folder"], dataset, description, OWN_START, "", {}, {}, config)
+    kind = KINDS["folder"]
+    subsets = subsets_of(dataset, kind, config["report"].get("breakdown", ()))
+    run = Run(name, kind, dataset, description, OWN_START, "", {}, {}, config, subsets)
     return _with_tools(run, tools)
 
 
@@ -66,7 +69,13 @@ def read_truth(truth: Path, entry: Entry) -> Dataset:
     scheme = choose_scheme(entry, scheme_file(entry, Path()), shapes, pairs[0][1], problems.notes)
     faces = [
         Face(
-            image.name, image.path or Path(image.name), one.subject, points, eyes, digest=image.name
+            image.name,
+            image.path or Path(image.name),
+            one.subject,
+            points,
+            eyes,
+            digest=image.name,
+            columns=one.columns,
         )
         for (image, one), points in zip(pairs, shapes, strict=True)
         for eyes in [np.array(sorted(scheme.eye_centres(points).tolist()))]

@@ -1,11 +1,16 @@
 """What a kind of dataset decides."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from asmpipe.datasets.annotations import Annotated
 from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.files import Entry, Folder
 from asmpipe.problems import Problems
+
+HRNET = (
+    "HRNetV2-W18 (Sun et al. 2019), as github.com/HRNet/HRNet-Facial-Landmark-Detection gives them"
+)
 
 Assigned = tuple[list[str], str]
 """Each face's split, or "" to leave it out, and words that complete "Split …"."""
@@ -21,6 +26,8 @@ class Kind:
     scheme: str | None = None  # the scheme that it is published in
     published = True  # a published set must be whole, and its files need no interpreting
     unique_names = True  # whether a file's stem identifies its image
+    crowded = False  # its lists share photos of many faces, of which a few may be left out as odd
+    published_nme: tuple[str, Mapping[str, float]] = "", {}  # whose, and by subset
     generated = False  # whether the workflow draws its faces
     versus_le_vo = "This run has other faces or another split, so compare the order alone."
 
@@ -41,6 +48,10 @@ class Kind:
 
     def subject(self, image: Path) -> str:
         return image.stem
+
+    def subsets(self, face: Face) -> list[str]:
+        """Those of the published subsets that a test face is in."""
+        return []
 
     def assign(self, dataset: Dataset, entry: Entry, seed: int, notes: list[str]) -> Assigned:
         """Apply the protocol to the lit faces. A kind that only scores has none."""

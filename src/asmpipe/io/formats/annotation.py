@@ -1,8 +1,8 @@
 """What an annotation file says about one face, before its image is known."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,7 @@ class Annotation:
     label: str = ""  # the kind of object
     score: float | None = None
     predicted: bool = False  # the format holds a model's output alone
+    columns: Mapping[str, str] = field(default_factory=dict)  # whatever else its row says
     file: Path | None = None  # set where the image was not found
 
 

@@ -88,5 +88,5 @@ def _read_list(file: Path, problems: Problems) -> list[Annotation] | None:
             # A damaged first line must not pass for a title.
             data = [line for line in lines[:first] if sum(map(is_number, line[1])) > 4]
             data += lines[first:]
-            return read_wflw(data, problems) if is_wflw(fields) else read_yolo(data)
+            return read_wflw(data, file, problems) if is_wflw(fields) else read_yolo(data)
     return None

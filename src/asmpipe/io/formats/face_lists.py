@@ -1,6 +1,7 @@
 """The text lists of WFLW and CelebA, with a line a face."""
 
 import re
+from pathlib import Path
 
 from asmpipe.errors import InputError
 from asmpipe.io.formats.annotation import Annotation, box_between, coordinates
@@ -8,14 +9,15 @@ from asmpipe.io.formats.text import Line, is_number
 from asmpipe.problems import Problems
 
 WFLW_NUMBERS = 2 * 98
-WFLW_EXTRAS = 4 + 6  # a box's corners, and six attributes
+WFLW_ATTRIBUTES = "pose", "expression", "illumination", "makeup", "occlusion", "blur"
+WFLW_EXTRAS = 4 + len(WFLW_ATTRIBUTES)  # a box's corners come first
 
 
 def is_wflw(fields: list[str]) -> bool:
     return len(fields) > WFLW_NUMBERS and is_number(fields[0]) and not is_number(fields[-1])
 
 
-def read_wflw(lines: list[Line], problems: Problems) -> list[Annotation]:
+def read_wflw(lines: list[Line], file: Path, problems: Problems) -> list[Annotation]:
     """98 points, in some lists a box and attributes, and the image."""
     annotations = []
     for where, (*numbers, name) in lines:
@@ -24,7 +26,9 @@ def read_wflw(lines: list[Line], problems: Problems) -> list[Annotation]:
                 raise InputError(f"{where}: expected 196 or 206 numbers, then the image's name")
             pairs = coordinates(numbers, where)
             box = box_between(pairs[98:100]) if len(pairs) > 98 else None
-            annotations.append(Annotation(where, name, pairs[:98], box=box))
+            columns = dict(zip(WFLW_ATTRIBUTES, numbers[WFLW_NUMBERS + 4 :], strict=False))
+            columns["list"] = file.name
+            annotations.append(Annotation(where, name, pairs[:98], box=box, columns=columns))
     return annotations
 
 

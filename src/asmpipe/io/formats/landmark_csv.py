@@ -66,6 +66,7 @@ def read_landmark_csv(
         image = _image_column(path, [title for title in free if title != subject])
         images = table.column(image)
         people = table.column(subject) if subject else [""] * len(images)
+        further = {title: table.column(title) for title in free if title != image}
         shapes = table.numbers[:, : 2 * len(names)].reshape(-1, len(names), 2)
         leading = table.numbers[:, 2 * len(names) :].tolist()
         known = np.isfinite(shapes[..., 0]).astype(int) + np.isfinite(shapes[..., 1])
@@ -85,8 +86,19 @@ def read_landmark_csv(
                     else None
                 )
                 score = None if np.isnan(score) else score
+                columns = {title: cells[row] for title, cells in further.items()}
                 annotations.append(
-                    Annotation(where, name, shape, None, box, people[row], names=names, score=score)
+                    Annotation(
+                        where,
+                        name,
+                        shape,
+                        None,
+                        box,
+                        people[row],
+                        names=names,
+                        score=score,
+                        columns=columns,
+                    )
                 )
     return annotations
 

@@ -59,22 +59,27 @@ def _introduction(summary: Summary) -> str:
 
 
 def _cost(summary: Summary) -> Table:
-    lit, dark = summary.on("test"), summary.on("darkened")
+    dark = summary.on("darkened")
+    lit = {method: summary.lit(method) for method in dark}
     methods, words = list(dark), {True: "yes", False: "no", None: None}
     shadows = {name: words[each.trained_with_shadows] for name, each in summary.run.methods.items()}
     name = shared_error(lit[summary.best], dark[summary.best])
+    shown = quantities(summary.run)
     return Table(
         "darkness_cost",
         "The cost of darkness",
-        "The darkened set's error less the test set's, paired by subject.",
+        "The darkened set's error less that of the same subjects in the test set.",
         origin(summary.run, ["test", "darkened"]),
         [
             text_column("method", methods),
-            *measure_columns(summary, methods, "test", [name]),
+            *(
+                Column(f"test_{key}", shown[key], [lit[m].value(key) for m in methods], "Test")
+                for key in (name, "missed")
+            ),
             *measure_columns(summary, methods, "darkened", [name]),
             Column(
                 "cost",
-                change(quantities(summary.run)[name], "Cost"),
+                change(shown[name], "Cost"),
                 [dark[method][name] - lit[method][name] for method in methods],
             ),
             text_column("trained_with_shadows", map(shadows.get, methods)),
