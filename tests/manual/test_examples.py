@@ -76,6 +76,7 @@ def test_the_added_method(monkeypatch):
     monkeypatch.setitem(sys.modules, module.__name__, module)
     exec(*blocks("docs/architecture.md", "python"), vars(module))
     config = yaml.safe_load(*blocks("docs/architecture.md", "yaml"))
+    del config["method_settings"]["mean-patch"]["module"]  # as a file inside the package
     monkeypatch.setattr(
         "made_up.plan", lambda name, *_: plan_method(config["method_settings"], name)
     )

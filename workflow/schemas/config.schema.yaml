@@ -67,6 +67,7 @@ properties:
       additionalProperties: false
       properties:
         base: { type: string }
+        module: { type: string, pattern: '^\w+(\.\w+)*$' }
         datasets: { type: array, items: { type: string } }
         train: { type: object }
         search: { type: object }

@@ -11,7 +11,8 @@ def run(model: Path | None) -> int:
     loaded = load_model(model)
     header, scheme, training = loaded.header(), loaded.scheme, loaded.about["training"]
     generated = " (generated faces: its errors say nothing of real ones)" * training["generated"]
-    variant = f" (a variant of {loaded.method_name})" * (loaded.name != loaded.method_name)
+    base, _, module = loaded.method_name.partition("@")
+    variant = f" (a variant of {base})" * (loaded.name != base) + f", in {module}" * bool(module)
     boxes = "the image is the box" if loaded.takes_whole_image else "it needs boxes"
     lines = {
         "Method": loaded.name + variant,

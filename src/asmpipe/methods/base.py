@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 from asmpipe.arrays import Array
 from asmpipe.errors import InputError
 from asmpipe.features.view import View
+from asmpipe.methods.own import import_own
 from asmpipe.shapes.schemes import Scheme
 
 Weights = Mapping[str, Array]
@@ -95,11 +96,11 @@ class Method(ABC):
 
 
 def module_name(method: str) -> str:
-    return f"asmpipe.methods.{method.replace('-', '_')}"
+    return method.partition("@")[2] or f"asmpipe.methods.{method.replace('-', '_')}"
 
 
 def method_class(method: str) -> type[Method]:
-    return import_module(module_name(method)).METHOD
+    return (import_own if "@" in method else import_module)(module_name(method)).METHOD
 
 
 def make_method(method: str, settings: Mapping[str, Any]) -> Method:

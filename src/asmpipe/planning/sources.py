@@ -2,7 +2,9 @@
 
 import ast
 import hashlib
+import sys
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -29,30 +31,48 @@ def bundled_files(module: str) -> list[Path]:
 
 
 @cache
+def own_files(module: str) -> list[Path]:
+    """The files of a user's imported module, and of those that it imports from the same place.
+
+    Among installed packages, only its own package counts.
+    """
+    file = Path(str(sys.modules[module].__file__))
+    root = file.parents[module.count(".") + (file.stem == "__init__")]
+    package = module.partition(".")[0] if root.name.endswith("-packages") else None
+    return _source_files([module], root, package)
+
+
+@cache
 def _checksum(file: Path) -> str:
     name = file.relative_to(PACKAGE) if file.is_relative_to(PACKAGE) else file.name
     return f"{hashlib.sha256(file.read_bytes()).hexdigest()[:12]} {name}"
 
 
-def _source_files(modules: list[str]) -> list[Path]:
-    """The files of these modules, and of all that they import from the package."""
+def _source_files(
+    modules: list[str], root: Path = PACKAGE.parent, package: str | None = "asmpipe"
+) -> list[Path]:
+    """The files of these modules, and of all that they import from `package`, or else `root`."""
     files: set[Path] = set()
     waiting = list(modules)
     while waiting:
         module = waiting.pop()
-        if (file := module_file(module)) and file not in files:
+        if (file := module_file(module, root, package)) and file not in files:
             files.add(file)
             waiting += [module.rpartition(".")[0], *_imports(file)]
     return sorted(files)
 
 
 @cache
-def module_file(module: str) -> Path | None:
+def module_file(
+    module: str, root: Path = PACKAGE.parent, package: str | None = "asmpipe"
+) -> Path | None:
     """None for another package's module, or a name that is no module."""
-    package, *parts = module.split(".")
-    path = PACKAGE.joinpath(*parts)
+    parts = module.split(".")
+    if not module or parts[0] != (package or parts[0]):
+        return None
+    path = root.joinpath(*parts)
     files = (path / "__init__.py", path.with_name(f"{path.name}.py"))
-    return next((file for file in files if package == "asmpipe" and file.is_file()), None)
+    return next(filter(Path.is_file, files), None)
 
 
 @cache
@@ -64,7 +84,8 @@ def _imports(file: Path) -> list[str]:
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            here = ("asmpipe", *file.relative_to(PACKAGE).parts) if node.level else ()
+            packages = takewhile(lambda folder: (folder / "__init__.py").exists(), file.parents)
+            here = file.parts[-1 - len(list(packages)) :] if node.level else ()
             parent = ".".join([*here[: -node.level], *filter(None, [node.module])])
             names += [parent, *(f"{parent}.{alias.name}" for alias in node.names)]
         elif not (isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"):

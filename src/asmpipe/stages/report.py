@@ -15,7 +15,7 @@ def method_result(
 ) -> MethodResult:
     return MethodResult(
         fits,
-        base=model.method_name,
+        base=model.method_name.partition("@")[0],
         settings={**model.settings, **model.search},
         departures=departures,
         grid=grid,
