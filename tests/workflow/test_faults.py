@@ -9,6 +9,7 @@ import pytest
 from workflow.harness import assert_same_points, read_csv
 
 from asmpipe.datasets.faces import Dataset
+from asmpipe.stages.kept import KEPT
 
 MODEL = "results/xm2vts/models/asm.h5"
 SPLITS = "results/xm2vts/splits.csv"
@@ -105,10 +106,22 @@ def test_every_change_of_the_data_reaches_the_report(project, files, tmp_path_fa
     # XM2VTS's markup lacks a few files, so this gap alone is allowed.
     (files / "003_4_2.pts").unlink()
     assert {"train:asm", "report"} <= project.run().jobs
+    # The face that is gone was a test face, so the weights of the first run still hold.
+    assert "Kept the weights" in (project.results / "logs/asm/train.log").read_text()
+    for path in files.iterdir():
+        path.touch()
+    assert project.pending() == set()
     tested = [row["image"] for row in read_csv(project.results / "predictions/asm/test.csv")]
     assert "003_4_1.ppm" in tested
     assert "003_4_2.ppm" not in tested
     assert "Skipped 1 image" in (project.results / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_forced_job_trains_anew(project):
+    target, kept = project.results / "work/asm/trained.h5", project.results / "work/asm" / KEPT
+    before = kept.stat().st_mtime_ns
+    project.run(target.relative_to(project.folder), "--force")
+    assert kept.stat().st_mtime_ns != before
 
 
 def test_other_gaps_stop_the_run_before_training_and_are_on_the_terminal(project, files):

@@ -13,9 +13,11 @@ from asmpipe.errors import InputError
 from asmpipe.planning import resources as needs
 from asmpipe.planning import results_lock
 from asmpipe.planning.config_files import read_config, settings_file
+from asmpipe.planning.contents import content_fingerprint
 from asmpipe.planning.plan import plan_datasets
 from asmpipe.planning.sources import PACKAGE, bundled_files, checksums
 from asmpipe.planning.tools import files_of
+from asmpipe.stages.kept import KEPT
 
 
 @contextmanager
@@ -34,6 +36,7 @@ def snakemake_internals():
         uses_conda="CONDA" in deployments,
         config_files=workflow.configfiles,
         jobs_to_run=lambda: workflow.dag.needrun_jobs(),
+        is_forced=lambda job: workflow.dag.reason(job).forced,
         mark_incomplete=lambda job: workflow.persistence.started(job),
     )
 
@@ -82,9 +85,13 @@ def claim_results():
     """Lock each dataset's results folder, and reserve the names that this run will write."""
     jobs = list(INTERNALS.jobs_to_run())
     outputs = [Path(str(path)) for job in jobs for path in (*job.output, *job.log)]
+    kept = {job: Path(job.output.trained).with_name(KEPT) for job in jobs if job.name == "train"}
+    outputs += kept.values()
     for name, each in PLANS.items():
         folder = Path(config["results"], name)
         results_lock.claim(folder, each, [p for p in outputs if p.is_relative_to(folder)])
+    for job in filter(INTERNALS.is_forced, kept):
+        kept[job].unlink(missing_ok=True)
     # Snakemake records the new params of a failed job too, and misses its output only when a later
     # job needs it. Without this mark, the next run would take the old results for current.
     for job in jobs:

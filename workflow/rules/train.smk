@@ -21,6 +21,7 @@ rule train:
                 "base": method(w).base,
                 "settings": method(w).settings,
                 "seed": config["seed"],
+                "code": [sources(name, method_modules)(w) for name in ("cache", "train")],
             }
         ),
     shell:

@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from asmpipe.datasets.annotations import read_entry_file
@@ -21,6 +21,7 @@ class Inventory:
     images: int
     image_bytes: int
     has_boxes: bool
+    files: Mapping[str, Path] = field(default_factory=dict)  # all that ingest reads, by name
 
 
 def take_inventory(name: str, entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Inventory:
@@ -30,10 +31,11 @@ def take_inventory(name: str, entry: Entry, data: Path, ignore: Sequence[Path] =
     images = [path for folder in folders for path in folder.images]
     others = [path for folder in folders for path in folder.annotations + folder.boxes]
     states = {path: _state(path) for path in [*images, *others, scheme_file(entry, data)] if path}
-    relative = [(str(path).removeprefix(f"{lit.path}{os.sep}"), states[path]) for path in states]
+    files = {str(path).removeprefix(f"{lit.path}{os.sep}"): path for path in states}
+    relative = [(name, states[path]) for name, path in files.items()]
     has_boxes = bool(lit.boxes) or _hold_boxes(lit.annotations, entry)
     image_bytes = sum(states[path][0] for path in images)
-    return Inventory(stable_hash(ascii(relative)), len(images), image_bytes, has_boxes)
+    return Inventory(stable_hash(ascii(relative)), len(images), image_bytes, has_boxes, files)
 
 
 def list_folders(title: str, entry: Entry, data: Path, ignore: Sequence[Path]) -> list[Folder]:
