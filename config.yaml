@@ -7,6 +7,8 @@ results: results # each dataset writes to a folder of its name in here
 methods: all # or a list of names from `method_settings`
 predictions: [] # files of outside tools, to report beside the methods. See docs/judging.md
 seed: 0
+folds: null # a number cross-validates by subject, in place of the dataset's own split
+seeds: 1 # more repeats the training on the same split, and the intervals include that spread
 
 # Where a fit starts: `given` boxes from the dataset's boxes.csv, or `detected` ones.
 # null takes the dataset's own setting, and else `given` wherever there are boxes.
@@ -23,7 +25,7 @@ report:
   bootstrap: 2000 # resamples of the subjects, for the 95% intervals
 
 # docs/datasets.md says where to get each, and what its protocol is.
-# Any entry may also set `start`, `detector` and `predictions`.
+# Any entry may also set `start`, `detector`, `predictions` and `split_file`.
 datasets:
   demo:
     kind: demo

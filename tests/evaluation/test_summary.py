@@ -72,3 +72,17 @@ def test_means_are_paired_on_the_faces_that_both_found(dataset):
     shifted(run, "elbp", "test", np.array([[[90, 0]]] * 2 + [[[2, 0]]] * 8))
     tested = Summary(run).on("test")
     assert tested["asm"].minus(tested["elbp"], "mean_error_px").value == pytest.approx(1)
+
+
+def test_intervals_include_the_spread_between_seeds(dataset):
+    """Every face is off by its seed's error, so a resample's mean is that of its seeds."""
+    run, errors = make_run(dataset, {"asm": (1, 1), "elbp": (1, 1)}), np.arange(1.0, 11)
+    shifted(run, "elbp", "test", (1, 0))
+    sets = run.methods["asm"].fits
+    sets["given", "test"] = fits = sets["given", "test"][np.arange(10).repeat(10)]
+    fits.points[:] = dataset.shapes(fits.rows) + np.tile(errors, 10)[:, None, None] * (1, 0)
+    config = run.config | {"seeds": 10, "report": {"bootstrap": 2000}}
+    tested = Summary(replace(run, config=config)).on("test")
+    gap = tested["asm"].minus(tested["elbp"], "mean_error_px")
+    assert (tested["asm"].faces, gap.subjects, gap.value) == (10, 10, pytest.approx(4.5))
+    assert gap.draws.std() == pytest.approx(errors.std() / np.sqrt(10), rel=0.1)

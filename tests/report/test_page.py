@@ -237,6 +237,27 @@ def test_an_outside_tools_points_get_the_measures_of_the_method_that_found_them(
     assert (tmp_path / "figures/marcel_figure_15.png").exists() == bool(ours)
 
 
+def test_folds_and_seeds_beside_an_outside_tool(tmp_path):
+    dataset = make_dataset(tmp_path, subjects=6)
+    tested = tuple(face for face in dataset.faces if face.split in ("test", "darkened"))
+    run = make_run(replace(dataset, faces=tested), TWO, missed={"asm": 1})
+    tool = MethodResult({("given", "test"): run.methods["asm"].fits["given", "test"]})
+    for name, result in run.methods.items():
+        twice = {pair: fits[np.arange(12).repeat(2)] for pair, fits in result.fits.items()}
+        run = with_method(run, name, fits=twice, trace=None)
+    config, subsets = run.config | {"folds": 3, "seeds": 2}, {"some": range(4)}
+    methods = {**run.methods, "tool": tool}
+    page = written(replace(run, methods=methods, config=config, subsets=subsets), tmp_path)
+    assert "lowest error across the folds" in page.text
+    assert "2 training seeds" in page.text
+    ours, theirs = (summary_row(tmp_path, name, "test") for name in ("asm", "tool"))
+    assert ours == theirs | {"method": "asm"}
+    assert (ours["faces"], summary_row(tmp_path, "asm", "test", "detected")["missed"]) == (
+        "12",
+        "1",
+    )
+
+
 def test_a_changed_method_is_not_shown_as_the_papers(tmp_path):
     run = make_run(make_dataset(tmp_path), {"asm": (5, 9), "elbp": (6, 9), "asm-svm": (4, 8)})
     run = with_method(run, "asm-svm", departures={"svm": False})

@@ -49,6 +49,9 @@ with reported():
         read_config(Path(config_file))
     PLANS = plan_datasets(config, BASE / "workflow/schemas/config.schema.yaml")
 
+# Each fold and each further seed is a dataset of its own, inside `work/`.
+WITH_REPEATS = PLANS | {repeat.name: repeat for each in PLANS.values() for repeat in each.testers}
+
 OUT = Path(config["results"], "{dataset}").as_posix()
 WORK = f"{OUT}/work"
 LOGS = f"{OUT}/logs"
@@ -65,7 +68,7 @@ JOB = (
 
 
 wildcard_constraints:
-    dataset="|".join(PLANS),
+    dataset="|".join(WITH_REPEATS),
     method=r"[a-z0-9][a-z0-9-]*",
     feature=r"[a-z0-9_]+",
     shard=r"\d+",
@@ -74,7 +77,12 @@ wildcard_constraints:
 
 
 def plan(wildcards):
-    return PLANS[wildcards.dataset]
+    return WITH_REPEATS[wildcards.dataset]
+
+
+def origin(wildcards):
+    """The dataset whose faces, detections and cache the job reads."""
+    return plan(wildcards).repeat_of or wildcards.dataset
 
 
 def method(wildcards):
@@ -143,6 +151,10 @@ def scored_model_sources(wildcards):
     return [*every_method_module(wildcards), plan(wildcards).scored_model]
 
 
+def split_file(wildcards):
+    return list(filter(None, [plan(wildcards).split_file]))
+
+
 def report_sources(wildcards):
     predictions = [file for source in plan(wildcards).tools.values() for file in files_of(source)]
     templates = sorted(PACKAGE.glob("report/templates/[!.]*[!~]"))
@@ -182,6 +194,8 @@ def rendered_faces(wildcards):
 
 
 def faces_to_split(wildcards):
+    if plan(wildcards).repeat_of:
+        return f"{WORK}/faces.h5".format(dataset=origin(wildcards))
     checked = rules.match_scheme if plan(wildcards).scored_model else rules.ingest
     return expand(checked.output.faces, **wildcards)[0]
 
@@ -190,15 +204,40 @@ def shards(pattern):
     return lambda w: expand(pattern, **{**w, "shard": range(plan(w).shards)})
 
 
-def if_detected(paths):
-    return lambda wildcards: paths(wildcards) if plan(wildcards).start == "detected" else []
+def detections(wildcards):
+    return every(origin(wildcards), rules.detect.output.detections)
+
+
+def if_detecting(paths):
+    return lambda w: paths(w) if plan(w).start == "detected" and not plan(w).repeat_of else []
+
+
+def shared_boxes(wildcards):
+    repeated = plan(wildcards).repeat_of
+    return f"{WORK}/boxed.h5".format(dataset=repeated) if repeated else []
+
+
+def tested(pattern, all_seeds=False):
+    """From each run whose models are tested, for the job's own method or else for all."""
+
+    def paths(wildcards):
+        own = plan(wildcards)
+        paths = expand(
+            pattern,
+            dataset=[each.name for each in own.testers if all_seeds or each.seed == own.seed],
+            method=wildcards.get("method") or own.methods,
+            shard=range(own.shards),
+        )
+        return list(dict.fromkeys(paths))
+
+    return paths
 
 
 def cached_features(wildcards):
     """The method's features: the job's own shard, or else all of them."""
     return expand(
         rules.cache.output.cache,
-        dataset=wildcards.dataset,
+        dataset=origin(wildcards),
         feature=method(wildcards).features,
         shard=wildcards.get("shard") or range(plan(wildcards).shards),
     )
@@ -216,7 +255,7 @@ def tuned_model(wildcards):
 
 def every(dataset, *patterns):
     """These outputs of every job on the dataset, with the methods in their order."""
-    each = PLANS[dataset]
+    each = WITH_REPEATS[dataset]
     paths = expand(
         list(patterns),
         dataset=dataset,
@@ -233,6 +272,14 @@ def every_grid(wildcards):
 
 def every_output(dataset):
     """Not the report alone, or a file that was deleted, or lost to a failed job, would stay so."""
-    names = "ingest split detect calibrate_boxes start baseline evaluate publish report "
-    names += "match_scheme" if PLANS[dataset].scored_model else "cache train grid tune"
-    return every(dataset, *(path for name in names.split() for path in getattr(rules, name).output))
+    own = PLANS[dataset]
+    fitting = "split calibrate_boxes start" + " train grid tune" * (not own.scored_model)
+    once = "ingest detect publish report " + ("match_scheme" if own.scored_model else "cache")
+    stages = [(dataset, f"{once} {fitting}")]
+    stages += [(each.name, f"{fitting} baseline evaluate") for each in own.testers]
+    return [
+        path
+        for each, names in stages
+        for name in names.split()
+        for path in every(each, *getattr(rules, name).output)
+    ]

@@ -30,7 +30,7 @@ rule calibrate_boxes:
     """Learn where the detector's box lies on a training face."""
     input:
         faces=rules.split.output.faces,
-        detections=shards(rules.detect.output.detections),
+        detections=detections,
     output:
         calibration=f"{WORK}/box_calibration.json",
     log:
@@ -54,8 +54,9 @@ rule start:
     """Give each face its box: the given one, or the detector's."""
     input:
         faces=rules.split.output.faces,
-        calibration=if_detected(lambda w: expand(rules.calibrate_boxes.output.calibration, **w)),
-        detections=if_detected(shards(rules.detect.output.detections)),
+        shared=shared_boxes,
+        calibration=if_detecting(lambda w: expand(rules.calibrate_boxes.output.calibration, **w)),
+        detections=if_detecting(detections),
     output:
         boxed=f"{WORK}/boxed.h5",
     log:

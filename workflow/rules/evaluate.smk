@@ -3,7 +3,7 @@ rule evaluate:
     input:
         faces=rules.split.output.faces,
         tuned=tuned_model,
-        detections=shards(rules.detect.output.detections),
+        detections=detections,
         calibration=rules.calibrate_boxes.output.calibration,
     output:
         fits=f"{WORK}/{{method}}/fits-{{shard}}.h5",
@@ -28,7 +28,7 @@ rule baseline:
     input:
         faces=rules.split.output.faces,
         boxed=rules.start.output.boxed,
-        detections=shards(rules.detect.output.detections),
+        detections=detections,
         calibration=rules.calibrate_boxes.output.calibration,
     output:
         fits=f"{WORK}/baseline.h5",
@@ -54,7 +54,7 @@ rule publish:
     input:
         faces=rules.split.output.faces,
         tuned=tuned_model,
-        fits=shards(rules.evaluate.output.fits),
+        fits=tested(rules.evaluate.output.fits),
     output:
         model=f"{OUT}/models/{{method}}.h5",
         predictions=[

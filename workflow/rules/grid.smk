@@ -53,7 +53,7 @@ rule tune:
                 "name": w.method,
                 "detector": plan(w).detector,
                 "min_face": config["min_face"],
-                "training": plan(w).training_record(config["seed"]),
+                "training": plan(w).training_record(),
             }
         ),
     shell:

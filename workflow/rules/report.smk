@@ -3,9 +3,9 @@ rule report:
     input:
         faces=rules.split.output.faces,
         split=rules.split.output.split,
-        baseline=rules.baseline.output.fits,
+        baseline=tested(rules.baseline.output.fits),
         models=lambda w: every(w.dataset, rules.publish.output.model),
-        fits=lambda w: every(w.dataset, rules.evaluate.output.fits),
+        fits=tested(rules.evaluate.output.fits, all_seeds=True),
         cells=every_grid,
     output:
         record=f"{OUT}/run.json",

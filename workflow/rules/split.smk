@@ -17,7 +17,7 @@ rule split:
         runtime=minutes,
     params:
         command=command("split"),
-        sources=sources("split"),
-        settings=settings(lambda w: {"entry": plan(w).entry, "seed": config["seed"]}),
+        sources=sources("split", split_file),
+        settings=settings(lambda w: plan(w).split_settings(config)),
     shell:
         JOB

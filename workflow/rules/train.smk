@@ -20,7 +20,7 @@ rule train:
             lambda w: {
                 "base": method(w).base,
                 "settings": method(w).settings,
-                "seed": config["seed"],
+                "seed": plan(w).seed,
                 "code": [sources(name, method_modules)(w) for name in ("cache", "train")],
             }
         ),

@@ -17,6 +17,7 @@ $defs:
       start: { $ref: "#/$defs/start" }
       detector: { $ref: "#/$defs/detector" }
       predictions: { $ref: "#/$defs/paths" }
+      split_file: { $ref: "#/$defs/text" }
       scheme: { $ref: "#/$defs/text" }
       subjects: { type: integer, minimum: 3, maximum: 295 }
       configuration: { enum: [I, II, null] }
@@ -42,6 +43,8 @@ properties:
   results: { type: string, pattern: "^[^{}]+$" }
   methods: { $ref: "#/$defs/names" }
   predictions: { $ref: "#/$defs/paths" }
+  folds: { type: [integer, "null"], minimum: 2, maximum: 50 }
+  seeds: { type: integer, minimum: 1, maximum: 50 }
   seed: { type: integer, minimum: 0, maximum: 4294967295 }
   start: { $ref: "#/$defs/start" }
   detector: { $ref: "#/$defs/detector" }

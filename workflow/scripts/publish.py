@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from asmpipe.datasets.faces import Dataset
+from asmpipe.datasets.folds import as_scored
 from asmpipe.evaluation.fits import Fits, read_fits, write_predictions
 from asmpipe.evaluation.measures import headline_errors
 from asmpipe.model import load_model
@@ -19,13 +20,15 @@ def main(
     start: str,
 ) -> None:
     """Each table is named for its split. One that was not measured holds only its header."""
-    dataset, trained, sets = Dataset.load(faces), load_model(tuned), read_fits(fits)
+    split, trained = Dataset.load(faces), load_model(tuned)
+    dataset = as_scored(split)
+    sets = read_fits(fits, dataset)
     nothing = Fits.missed([], dataset.scheme.size)
     for each_start, tables in ((start, predictions), ("detected", end_to_end)):
         for table in tables:
             write_predictions(table, dataset, sets.get((each_start, table.stem), nothing))
     # A model that was only scored keeps the errors of the run that trained it.
-    if dataset.rows("train"):
+    if split.rows("train"):
         errors = headline_errors(dataset, sets)
         trained = replace(trained, about={**trained.about, "errors": errors})
     trained.save(model)

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from asmpipe.datasets.faces import Dataset
+from asmpipe.datasets.folds import as_scored
 from asmpipe.datasets.kinds import KINDS
 from asmpipe.datasets.splits import Split
 from asmpipe.datasets.subsets import subsets_of
@@ -23,7 +24,7 @@ from asmpipe.stages.score import beside_ours
 def main(
     faces: Path,
     split: Path,
-    baseline: Path,
+    baseline: list[Path],
     models: list[Path],
     fits: list[Path],
     cells: list[Path],
@@ -32,17 +33,19 @@ def main(
     **run: Any,
 ) -> None:
     """A method's `fits` and `cells` lie in a folder of its name. A scored model has no cells."""
+    dataset, kind = as_scored(Dataset.load(faces)), KINDS[run["kind"]]
+    settings = run["config"]["report"]
     grids = {path.parent.name: json.loads(path.read_bytes()) for path in cells}
     methods = {
         name: method_result(
             load_model(model),
-            read_fits(path for path in fits if path.parent.name == name),
+            read_fits([path for path in fits if path.parent.name == name], dataset),
             pd.DataFrame(grids.get(name)),
             run["departures"][name],
+            traced=not run["config"]["folds"],
         )
         for name, model in zip(run["methods"], models, strict=True)
     }
-    dataset, kind, settings = Dataset.load(faces), KINDS[run["kind"]], run["config"]["report"]
     results = Run(
         name=run["name"],
         kind=kind,
@@ -50,7 +53,7 @@ def main(
         split_description=Split.load(split).description,
         start=run["start"],
         detector=run["detector"],
-        baseline=read_fits([baseline]),
+        baseline=read_fits(baseline, dataset),
         methods=methods,
         config=run["config"],
         subsets=subsets_of(dataset, kind, settings["breakdown"]),

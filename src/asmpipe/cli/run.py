@@ -28,6 +28,8 @@ def run(
     predictions: list[Path],
     darkened_images: bool,
     breakdown: list[str],
+    folds: int | None,
+    seeds: int | None,
     config: list[str],
     configfile: list[Path],
     snakemake_flags: list[str],
@@ -42,6 +44,8 @@ def run(
     settings: dict[str, Any] = {"dataset": name, "methods": DEFAULT_METHODS}
     flags = _given(methods=methods, results=results, datasets={name: _dataset(folder, entry)})
     flags |= _given(
+        folds=folds,
+        seeds=seeds,
         predictions=[str(located(Path(), path)) for path in predictions],
         report=_given(darkened_images=darkened_images, breakdown=breakdown),
     )
@@ -94,6 +98,8 @@ def _dataset(folder: Path, entry: dict[str, str | None]) -> dict[str, Any]:
     for key in ("scheme", "annotations"):
         if (name := entry[key]) and Path(name).is_file() and not (folder / name).exists():
             entry[key] = str(Path(name).resolve())
+    if name := entry["split_file"]:
+        entry["split_file"] = str(located(Path(), name))
     return {"kind": "folder", "root": str(folder.resolve()), **_given(**entry)}
 
 

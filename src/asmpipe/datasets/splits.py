@@ -10,12 +10,15 @@ import numpy as np
 
 from asmpipe.datasets.faces import LIT_SPLITS, SPLITS, Dataset, Face
 from asmpipe.datasets.files import Entry
+from asmpipe.datasets.folds import fold_numbers, with_tested
 from asmpipe.datasets.kinds import kind_of
+from asmpipe.datasets.split_file import assign_from_file
 from asmpipe.errors import InputError
 from asmpipe.io.atomic import write_text
 from asmpipe.problems import Problems, counted
 
 FEWEST_TO_TRAIN = 3
+SIMULATED = "The darkened set is simulated: it is the test set under generated side light."
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,10 @@ class Split:
         return cls(stored["table"], stored["description"], tuple(stored["notes"]))
 
 
-def make_split(dataset: Dataset, entry: Entry, seed: int) -> Split:
-    """Split by the protocol of the entry's kind, and simulate a darkened set if there is none."""
+def make_split(
+    dataset: Dataset, entry: Entry, seed: int, folds: int | None = None, file: Path | None = None
+) -> Split:
+    """Split into folds, by a file or by the kind's protocol. Simulate any missing darkened set."""
     kind, notes, problems = kind_of(entry), list[str](), Problems()
     lit = replace(dataset, faces=tuple(f for f in dataset.faces if f.split != "darkened"))
     needed: Sequence[str] = LIT_SPLITS
@@ -58,6 +63,10 @@ def make_split(dataset: Dataset, entry: Entry, seed: int) -> Split:
             "The annotations hold eye positions only, which cannot train a model. "
             "Set `model` to score one that was trained elsewhere"
         )
+    elif folds:
+        return _split_for_folds(dataset, folds, seed)
+    elif file:
+        splits, how = assign_from_file(lit, file, seed, notes)
     else:
         splits, how = kind.assign(lit, entry, seed, notes)
     faces = [replace(f, split=split) for f, split in zip(lit.faces, splits, strict=True) if split]
@@ -68,14 +77,40 @@ def make_split(dataset: Dataset, entry: Entry, seed: int) -> Split:
     else:
         _check_pictures(faces, problems)
         faces += [face.relit() for face in faces if face.split == "test"]
-        notes.append(
-            "The darkened set is simulated: it is the test set under generated side light."
-        )
+        notes.append(SIMULATED)
     problems.raise_any("The split")
     counts = Counter(face.split for face in faces)
     sizes = ", ".join(f"{counts[split]:,} {split}" for split in SPLITS if counts[split])
     noun = "Faces" if dataset.scheme.eyes else "Shapes"
     return Split({f.key: f.split for f in faces}, f"Split {how}. {noun}: {sizes}.", tuple(notes))
+
+
+def _split_for_folds(dataset: Dataset, folds: int, seed: int) -> Split:
+    """That of the model to ship, which holds out no test set."""
+    lit = [replace(face, split="train") for face in dataset.faces if face.split != "darkened"]
+    darkened = [face for face in dataset.faces if face.split == "darkened"]
+    faces = lit + (darkened or [face.relit() for face in lit])
+    table = {face.key: face.split for face in with_tested(faces, [False] * len(faces), seed)}
+    counts = Counter(table.values())
+    description = (
+        f"Split into {folds} folds with seed {seed}, {dataset.grouping or 'by subject'}. "
+        f"Each of the {len(lit):,} faces tests once. The saved models train on "
+        f"{counts['train']:,} and are tuned on {counts['evaluation']:,}."
+    )
+    split = Split(table, description, () if darkened else (SIMULATED,))
+    for fold in range(1, folds + 1):  # so that one that is too small stops the run now
+        split_of_repeat(split.applied_to(dataset), folds, fold, seed)
+    return split
+
+
+def split_of_repeat(dataset: Dataset, folds: int | None, fold: int | None, seed: int) -> Split:
+    """From the faces as `make_split` left them. With no folds, a repeat has the same split."""
+    faces, problems = list(dataset.faces), Problems()
+    if folds:
+        faces = with_tested(faces, [n == fold for n in fold_numbers(faces, folds, seed)], seed)
+        _check_sizes([face for face in faces if face.split], LIT_SPLITS, problems)
+        problems.raise_any(f"Fold {fold}")
+    return Split({face.key: face.split for face in faces}, "Split for one repeat of a run.")
 
 
 def _check_pictures(faces: list[Face], problems: Problems) -> None:

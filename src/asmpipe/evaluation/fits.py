@@ -17,6 +17,7 @@ from asmpipe.io.hdf5 import grouped, read_arrays, subgroup, write_arrays
 class Fits:
     """One method's fits of the faces of one split, in the dataset's order. No face is left out.
 
+    With several seeds, each face comes once for each, in a row.
     A missed face has NaN points. The fields after `points` are NaN wherever they are unknown.
     """
 
@@ -33,6 +34,9 @@ class Fits:
         """Fits of `size` points with every face missed, to be filled in."""
         shapes = (size, 2), (4,), (), (), (), (size,)
         return cls(np.array(rows, int), *(np.full((len(rows), *s), np.nan) for s in shapes))
+
+    def __getitem__(self, places: Array) -> "Fits":
+        return Fits(**{name: values[places] for name, values in vars(self).items()})
 
 
 FitSets = dict[tuple[str, str], Fits]
@@ -61,16 +65,18 @@ def write_fits(path: Path, sets: FitSets) -> None:
     write_arrays(path, {"sets": list(sets)}, arrays)
 
 
-def read_fits(shards: Iterable[Path]) -> FitSets:
-    headers, arrays = zip(*map(read_arrays, shards), strict=True)
-    return {
-        (start, split): Fits(**joined([subgroup(each, f"{start}/{split}") for each in arrays]))
-        for start, split in headers[0]["sets"]
-    }
+def read_fits(files: Iterable[Path], dataset: Dataset) -> FitSets:
+    """The dataset's sets that these shards and folds cover. Further seeds' files go last."""
+    parts: dict[tuple[str, str], list[dict[str, Array]]] = {}
+    for header, arrays in map(read_arrays, files):
+        for start, split in header["sets"]:
+            parts.setdefault((start, split), []).append(subgroup(arrays, f"{start}/{split}"))
+    sets = {pair: Fits(**joined(each)) for pair, each in parts.items()}
+    return {pair: fits for pair, fits in sets.items() if {*fits.rows} == {*dataset.rows(pair[1])}}
 
 
 def joined(shards: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
     """The shards' arrays, concatenated and put in the order of their `rows`."""
     whole = {name: np.concatenate([shard[name] for shard in shards]) for name in shards[0]}
-    order = np.argsort(whole["rows"])
+    order = np.argsort(whole["rows"], kind="stable")
     return {name: array[order] for name, array in whole.items()}

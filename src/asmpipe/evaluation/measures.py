@@ -1,6 +1,7 @@
 """Every measure of one method's fits of one split, by name."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -36,7 +37,8 @@ class Measures:
         if self.scheme.eyes is None:
             self.eyes = np.full_like(self.eyes, np.nan)
         self.found = np.asarray(~np.isnan(fits.points).all(axis=(1, 2)))
-        self.faces, self.missed = len(fits.points), int((~self.found).sum())
+        # With several seeds, these count the faces once, and those that any seed missed.
+        self.faces, self.missed = len({*fits.rows}), len({*fits.rows[~self.found]})
         self.point_errors = metrics.point_errors(fits.points, self.true)
         self.eye_errors = metrics.eye_errors(fits.points, self.eyes, self.scheme)
         self.per_face = self._measure_faces()
@@ -110,8 +112,8 @@ class Measures:
     def among(self, rows: Sequence[int]) -> "Measures":
         """Of those of its faces that are in these rows of the dataset, with the same resamples."""
         kept = np.isin(self.fits.rows, rows)
-        fits = Fits(**{name: values[kept] for name, values in vars(self.fits).items()})
-        return Measures(fits, self._dataset, Sample(self.sample.counts, self.sample.subjects[kept]))
+        sample = replace(self.sample, subjects=self.sample.subjects[kept])
+        return Measures(self.fits[kept], self._dataset, sample)
 
     def minus(self, other: "Measures", name: str) -> Estimate:
         """The paired difference on the same split. Means are over the faces that both found."""

@@ -58,16 +58,22 @@ class Estimate:
 class Bootstrap:
     """Resamples of a set of subjects, shared by everything that is to be compared."""
 
-    def __init__(self, subjects: Sequence[str], resamples: int, seed: int) -> None:
+    def __init__(self, subjects: Sequence[str], resamples: int, seed: int, seeds: int = 1) -> None:
+        """Where training was repeated, each resample also draws from those `seeds`."""
+        self._seeds = seeds
         self._index = {subject: i for i, subject in enumerate(sorted(set(subjects)))}
         size = len(self._index)
         generator = np.random.default_rng(seed)
         self._counts = np.ones((size, 1 + resamples))
         for draw in range(1, 1 + resamples):
             self._counts[:, draw] = np.bincount(generator.integers(size, size=size), minlength=size)
+        repeats = np.ones((seeds, 1 + resamples))
+        repeats[:, 1:] = generator.multinomial(seeds, np.full(seeds, 1 / seeds), resamples).T
+        self._counts = (self._counts[:, None] * repeats).reshape(-1, 1 + resamples)
 
     def sample(self, subjects: Sequence[str]) -> "Sample":
-        return Sample(self._counts, np.array([self._index[name] for name in subjects], int))
+        first = self._seeds * np.array([self._index[name] for name in subjects], int)
+        return Sample(self._counts, (first[:, None] + range(self._seeds)).ravel(), self._seeds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +82,13 @@ class Sample:
 
     counts: Array  # (subjects, draws): how often each subject is drawn
     subjects: Array  # (N,) into `counts`
+    seeds: int = 1  # each subject has this many rows of `counts`, and each face this many values
 
     def ratio(self, parts: Array, wholes: Array) -> Estimate:
         sums = [np.bincount(self.subjects, v, len(self.counts)) for v in (parts, wholes)]
         part, whole = np.array(sums) @ self.counts
         with np.errstate(invalid="ignore"):
-            return Estimate(part / whole, int(np.count_nonzero(sums[1])))
+            return Estimate(part / whole, self._count_subjects(wholes > 0))
 
     def mean(self, values: Array) -> Estimate:
         """Over the finite values, so missed faces have to be shown beside it."""
@@ -102,7 +109,7 @@ class Sample:
         total = running[-1]
         padded = np.concatenate([[np.nan], values[order], [np.nan]])
         lower, upper = (padded[(running < rank).sum(axis=0)] for rank in _middle_ranks(total))
-        return Estimate((lower + upper) / 2, len(set(self.subjects[order])))
+        return Estimate((lower + upper) / 2, self._count_subjects(order))
 
     def roc_area(self, scores: Array, failed: Array) -> Estimate:
         """The chance that a good fit scores above a failed one, with a tie as a half."""
@@ -113,7 +120,10 @@ class Sample:
         below += running[np.searchsorted(scores[bad], scores[good], "right")]
         with np.errstate(invalid="ignore"):
             draws = (weights * below).sum(axis=0) / (2 * weights.sum(axis=0) * running[-1])
-        return Estimate(draws, min(len(set(self.subjects[faces])) for faces in (bad, good)))
+        return Estimate(draws, min(map(self._count_subjects, (bad, good))))
+
+    def _count_subjects(self, faces: Array) -> int:
+        return len(np.unique(self.subjects[faces] // self.seeds))
 
     def _running_counts(self, faces: Array) -> Array:
         """(1 + len(faces), draws): how many of the first k of `faces` each draw holds."""

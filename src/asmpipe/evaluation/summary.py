@@ -3,6 +3,7 @@
 import numpy as np
 
 from asmpipe.datasets.grouped_split import related_groups
+from asmpipe.evaluation.fits import Fits
 from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.statistics import Bootstrap, Sample
@@ -15,21 +16,32 @@ class Summary:
 
     def __init__(self, run: Run) -> None:
         self.run, self._groups = run, related_groups(run.dataset.faces)
+        self.seeds: int = run.config.get("seeds", 1)
         # Test and darkened faces share their resamples, which pairs a subject's lit and dark fits.
         self._bootstraps = dict.fromkeys(("test", "darkened"), self._bootstrap("test", "darkened"))
         self._bootstraps["evaluation"] = self._bootstrap("evaluation")
         sets = {name: result.fits for name, result in run.methods.items()}
         self.measures = {
-            (method, start, split): Measures(fits, run.dataset, self.sample(split))
+            (method, start, split): Measures(
+                self._for_each_seed(fits), run.dataset, self.sample(split)
+            )
             for method, each in (sets | {START_SHAPE: run.baseline}).items()
             for (start, split), fits in each.items()
         }
         self.tested_splits = [split for split in ("test", "darkened") if self.on(split)]
         self.best = self._choose()
 
+    def _for_each_seed(self, fits: Fits) -> Fits:
+        """An outside tool and the start shape fit a face alike under every seed."""
+        if self.seeds == 1 or len({*fits.rows}) < len(fits.rows):
+            return fits
+        return fits[np.arange(len(fits.rows)).repeat(self.seeds)]
+
     def _bootstrap(self, *splits: str) -> Bootstrap:
         config = self.run.config
-        return Bootstrap(self._groups_in(splits), config["report"]["bootstrap"], config["seed"])
+        return Bootstrap(
+            self._groups_in(splits), config["report"]["bootstrap"], config["seed"], self.seeds
+        )
 
     def _groups_in(self, splits: tuple[str, ...]) -> list[str]:
         return [self._groups[row] for split in splits for row in self.run.dataset.rows(split)]
@@ -59,7 +71,7 @@ class Summary:
     def lit(self, method: str) -> Measures:
         """On the test subjects who are also seen in the dark or, if none is, on all of them."""
         dark, test = set(self._groups_in(("darkened",))), self.on("test")[method]
-        rows = [row for row in test.fits.rows if self._groups[row] in dark]
+        rows = [row for row in self.run.dataset.rows("test") if self._groups[row] in dark]
         return test.among(rows) if 0 < len(rows) < test.faces else test
 
     def has_shapes(self, split: str) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,33 @@ class DatasetPlan:
     methods: Mapping[str, MethodPlan]
     scored_model: Path | None  # set where the dataset trains nothing
     tools: Mapping[str, Path]  # outside ones, with their predictions
+    seed: int  # of its training
+    seeds: int
+    folds: int | None
+    split_file: Path | None
+    fold: int | None = None  # which a repeat tests
+    repeat_of: str | None = None  # the dataset whose faces, detections and cache it shares
+
+    @property
+    def testers(self) -> list["DatasetPlan"]:
+        """The runs whose models are tested, seed by seed: itself, or its repeats, or both."""
+        return [
+            replace(
+                self,
+                name=f"{self.name}/work/repeats/seed-{n}" + f"-fold-{fold}" * bool(fold),
+                seed=(self.seed + n) % 2**32,
+                fold=fold,
+                repeat_of=self.name,
+            )
+            if n or fold
+            else self
+            for n in range(self.seeds)
+            for fold in (range(1, self.folds + 1) if self.folds else [None])
+        ]
+
+    def split_settings(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        own = {key: getattr(self, key) for key in ("entry", "folds", "fold", "split_file")}
+        return own | {"seed": config["seed"], "is_repeat": bool(self.repeat_of)}
 
     @property
     def kind(self) -> Kind:
@@ -65,10 +92,15 @@ class DatasetPlan:
             return {"entry": self.entry, "data": results, "ignore": []}
         return {"entry": self.entry, "data": data, "ignore": [config["results"]]}
 
-    def training_record(self, seed: int) -> dict[str, Any]:
+    def training_record(self) -> dict[str, Any]:
         """What a model says of where it came from."""
         generated = self.kind.generated
-        return {"dataset": self.name, "generated": generated, "start": self.start, "seed": seed}
+        return {
+            "dataset": self.name,
+            "generated": generated,
+            "start": self.start,
+            "seed": self.seed,
+        }
 
     def report_record(self, config: Mapping[str, Any]) -> dict[str, Any]:
         """The settings that reach this dataset, so that no other's edit reruns its report."""
@@ -78,6 +110,7 @@ class DatasetPlan:
         }
         used = {key: config[key] for key in ("seed", "min_face", "report")}
         used |= {"start": self.start, "detector": self.detector}
+        used |= {"folds": self.folds, "seeds": self.seeds}
         # Reports get shared, and an absolute path names its user and their folders.
         paths = {key: Path(self.entry[key]) for key in PATH_KEYS if self.entry.get(key)}
         names = {key: path.name for key, path in paths.items() if path.is_absolute()}
@@ -130,7 +163,7 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
         known = ", ".join(config["datasets"])
         raise InputError(f"config: dataset: no {name!r} under `datasets`. Choose from {known}")
     entry = dict(config["datasets"][name])
-    own = {key: entry.pop(key, None) for key in ("start", "detector", "predictions")}
+    own = {key: entry.pop(key, None) for key in ("start", "detector", "predictions", "split_file")}
     kind = kind_of(entry)
     data, results = (located(Path(), config[key]) for key in ("data", "results"))
     if kind.generated:
@@ -173,6 +206,29 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
     detector = detector or DETECTORS[0]
     predictions = config["predictions"] or own["predictions"] or []
     tools = named_tools([predictions] if isinstance(predictions, str) else predictions, methods)
+    # A model that is only scored meets every face, once.
+    folds, seeds = (None, 1) if path else (config["folds"], config["seeds"])
+    split_file = located(Path(), own["split_file"]) if own["split_file"] else None
+    if split_file and (folds or path):
+        other = "`folds`" if folds else "a model that is only scored"
+        raise InputError(f"config: datasets.{name}.split_file: cannot go with {other}")
+    if split_file and not split_file.is_file():
+        raise InputError(f"config: datasets.{name}.split_file: there is no file {split_file}")
+    if split_file and split_file.resolve() == (results / name / "splits.csv").resolve():
+        raise InputError(f"config: datasets.{name}.split_file: the run replaces it. Give a copy")
     return DatasetPlan(
-        name, entry, source, inventory, shards, start, detector, methods, path, tools
+        name,
+        entry,
+        source,
+        inventory,
+        shards,
+        start,
+        detector,
+        methods,
+        path,
+        tools,
+        config["seed"],
+        seeds,
+        folds,
+        split_file,
     )

@@ -44,6 +44,8 @@ def _which(summary: Summary) -> str:
         reason = "It is the only method in this run."
     elif summary.get(best, "evaluation"):
         reason = f"Of {counted(rivals, 'method')}, it has the lowest error on the evaluation set."
+    elif run.config.get("folds"):
+        reason = "It has the lowest error across the folds, and being chosen by that flatters it."
     elif run.methods[best].base:
         reason = "It is the model that this run scores."
     else:

@@ -86,6 +86,7 @@ def _render(summary: Summary, overview: Picture | None, sections: list[Section])
     environment.tests["table"] = lambda block: isinstance(block, Table)
     return environment.get_template("report.html").render(
         name=run.name,
+        seeds=summary.seeds,
         warning=GENERATED if run.kind.generated else "",
         origin=origin(run, ["darkened"]),
         answers=answers(summary),

@@ -38,16 +38,17 @@ def summary_csv(summary: Summary) -> str:
 
 def face_errors_csv(summary: Summary) -> str:
     """A row for each face of each row of `summary.csv`. A missed face has no errors."""
-    header = "method", "start", "split", "image", "face", "subject", "found"
+    header = "method", "start", "split", "image", "face", "subject", "seed", "found"
     lines, faces = [csv_line([*header, *FACE_MEASURES])], summary.run.dataset.faces
     numbers = pd.DataFrame(map(vars, faces)).groupby(["split", "image"]).cumcount().tolist()
     for key, measures in summary.measures.items():
         if key[0] != START_SHAPE:
             errors = np.column_stack([measures.per_face[name] for name in FACE_MEASURES])
             cells = np.where(np.isinf(errors), np.nan, errors).round(CSV_DECIMALS).tolist()
-            for row, found, own in zip(measures.fits.rows, measures.found, cells, strict=True):
+            for place, (row, own) in enumerate(zip(measures.fits.rows, cells, strict=True)):
+                seed = summary.run.config["seed"] + place % summary.seeds
                 face = faces[row].image, numbers[row], faces[row].subject
-                lines.append(csv_line([*key, *face, int(found), *own]))
+                lines.append(csv_line([*key, *face, seed, int(measures.found[place]), *own]))
     return "".join(lines)
 
 

@@ -11,8 +11,9 @@ from asmpipe.model import Model
 
 
 def method_result(
-    model: Model, fits: FitSets, grid: pd.DataFrame, departures: Mapping[str, Any]
+    model: Model, fits: FitSets, grid: pd.DataFrame, departures: Mapping[str, Any], traced: bool
 ) -> MethodResult:
+    """A model is not `traced` on test faces that it trained on, as it has after folds."""
     return MethodResult(
         fits,
         base=model.method_name.partition("@")[0],
@@ -21,5 +22,5 @@ def method_result(
         grid=grid,
         trained_with_shadows=model.method.trains_with_shadows,
         shape_model=model.shape_model,
-        trace=lambda grey, box: model.fit(grey, box, trace=True).trace,
+        trace=(lambda grey, box: model.fit(grey, box, trace=True).trace) if traced else None,
     )

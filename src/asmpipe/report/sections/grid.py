@@ -107,7 +107,8 @@ def _figure_10(summary: Summary, grids: Mapping[str, pd.DataFrame]) -> Picture:
     axes = canvas.sheet()
     axes.set_xlim(0, right)
     for method, grid in grids.items():
-        title = with_missed(short(method), summary.on("evaluation")[method].missed)
+        tuned = summary.get(method, "evaluation")  # which a run with folds does not measure
+        title = with_missed(short(method), tuned.missed if tuned else 0)
         _draw_grid(axes, title, colour(summary, method), grid, *corners[method])
     return canvas.picture(
         "marcel_figure_10",

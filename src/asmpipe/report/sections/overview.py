@@ -27,6 +27,8 @@ def overview_picture(summary: Summary) -> Picture | None:
         "In the order of the evaluation set. The start shape is the mean shape placed in the box."
         " Overlapping intervals can hide a difference that the paired comparisons show."
         if summary.on("evaluation")
+        else "Each face is fitted by the model of the fold that did not train on it."
+        if summary.run.config.get("folds")
         else "Nothing was trained on this dataset."
     )
     chart = bar_chart(summary, ranked(summary), panels)

@@ -20,7 +20,8 @@ LE_VO_IMM = (11.751, 9.147, 7.176)
 
 def published_section(summary: Summary) -> Section:
     blocks: list[Block] = []
-    if any(map(summary.is_faithful, MARCEL_METHODS)) and summary.on("evaluation"):
+    tuned = any(len(result.grid) for result in summary.run.methods.values())
+    if any(map(summary.is_faithful, MARCEL_METHODS)) and tuned:
         blocks += [_marcel_search(summary), _marcel_time(summary)]
     bases = set(map(summary.base, summary.run.methods))
     if bases.intersection(LE_VO_METHODS) and summary.has_shapes("test"):
