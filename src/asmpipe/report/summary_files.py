@@ -61,7 +61,7 @@ def summary_text(summary: Summary) -> str:
             names = ["mean_error_px" if lead.has_shapes else "eye_centre_px", lead.main_error]
             headings = f"{word}\n{what}\npx", f"{word}\n{what}\n%", f"{word}\nfaces\nmissed"
             columns |= zip(headings, measure_columns(summary, methods, split, names), strict=True)
-    last = {"\nouter\nNME %": "nme_outer", "\nms a\nface": "ms_per_face"}
+    last = {"test\nouter\nNME %": "nme_outer", "\nms a\nface": "ms_per_face"}
     for heading, name in last.items():
         if not (column := measure_columns(summary, methods, "test", [name])[0]).is_empty:
             columns[heading] = column
