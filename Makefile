@@ -8,8 +8,8 @@ BUNDLE_RESULTS ?= results/bundle
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 BUNDLED := src/asmpipe/bundled
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 SNAKEMAKE := $(BIN)/snakemake --cores $(CORES)
-ON_300W := --config dataset=300w "data=$(DATA)" "results=$(BUNDLE_RESULTS)" "methods=[cascade]"
 MARKED := test-cluster test-conda test-browser test-install
 
 .PHONY: run test $(MARKED) lint bundle benchmark
@@ -19,7 +19,7 @@ run: $(INSTALLED)
 
 # The workers fill the cores, so more threads would only compete.
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+	$(ONE_THREAD) $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
 # These need Slurm and root, conda, Chromium and git. Each fails if its tools are missing.
 $(MARKED): test-%: $(INSTALLED)
@@ -32,13 +32,25 @@ lint: $(INSTALLED)
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-# The detector comes first, because the model learns how it frames a face.
-bundle: $(INSTALLED)
-	$(SNAKEMAKE) "$(BUNDLE_RESULTS)/300w/detector.h5" $(ON_300W)
-	mkdir -p $(BUNDLED)
-	cp "$(BUNDLE_RESULTS)/300w/detector.h5" $(BUNDLED)/detector.h5
-	$(SNAKEMAKE) $(ON_300W)
-	cp "$(BUNDLE_RESULTS)/300w/models/cascade.h5" $(BUNDLED)/cascade.h5
+# Two steps run at a time, each on one thread. A stopped step goes on from its checkpoint.
+bundle: $(VENV)/.torch
+	$(MAKE) --jobs 2 $(addprefix $(BUNDLE_RESULTS)/,cascade.h5 cnn.h5 300w/detector.h5)
+	cp $(addprefix $(BUNDLE_RESULTS)/,cascade.h5 cnn.h5) $(BUNDLED)
+
+$(BUNDLE_RESULTS)/cascade.h5: $(BUNDLE_RESULTS)/starter.h5
+$(BUNDLE_RESULTS)/cnn.h5: $(BUNDLE_RESULTS)/verifier.h5
+$(BUNDLE_RESULTS)/verifier.h5: $(BUNDLE_RESULTS)/proposer.h5
+
+$(addprefix $(BUNDLE_RESULTS)/,proposer.h5 verifier.h5 cnn.h5 starter.h5 cascade.h5):
+	$(ONE_THREAD) $(BIN)/python -m bundle "$(DATA)" $@
+
+# It is not copied over the bundled one, whose boxes the released models depend on.
+$(BUNDLE_RESULTS)/300w/detector.h5:
+	$(BIN)/snakemake $@ --cores 1 --config dataset=300w "data=$(DATA)" "results=$(BUNDLE_RESULTS)"
+
+$(VENV)/.torch: $(INSTALLED)
+	$(BIN)/pip install --quiet --no-build-isolation --editable ".[bundle]"
+	touch $@
 
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks "$(DATA)"

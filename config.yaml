@@ -219,9 +219,9 @@ method_settings:
       # The share of crops that get synthetic shadows.
       shadows: 0.65
       # The share that are partly covered, on a face also by a mask or sunglasses.
-      occluders: 0.3
+      occluders: 0.2
       # The share in which a head is warped to turn further. It needs eyes and a mirror map.
-      turned: 0.2
+      turned: 0.08
     search:
       # Further starts, at most, for a fit whose score is doubtful (0 to 4).
       restarts: [3, 1]

@@ -8,3 +8,11 @@ Array = np.ndarray[Any, Any]
 
 Box = tuple[float, float, float, float]
 """(x, y, width, height), where (x, y) is the top left pixel inside the box."""
+
+
+def as_complex(shapes: Array) -> Array:
+    return shapes[..., 0] + 1j * shapes[..., 1]
+
+
+def as_points(numbers: Array) -> Array:
+    return np.stack([numbers.real, numbers.imag], axis=-1)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from asmpipe.arrays import Array, Box
+from asmpipe.arrays import Array, Box, as_complex, as_points
 from asmpipe.errors import InputError
 from asmpipe.geometry.pyramid import Octaves
-from asmpipe.geometry.similarity import as_complex, as_points, pose
+from asmpipe.geometry.similarity import pose
 from asmpipe.io.images import Picture, as_pixels
 from asmpipe.shapes.eyelids import eye_openness, eye_outlines
 from asmpipe.shapes.head import head_pose

@@ -15,12 +15,11 @@ from typing import TYPE_CHECKING, Any
 import cv2
 import numpy as np
 
-from asmpipe.arrays import Array, Box
+from asmpipe.arrays import Array, Box, as_complex, as_points
 from asmpipe.detect.detectors import Detections, search
 from asmpipe.errors import InputError
 from asmpipe.features.view import ImageView
 from asmpipe.geometry.boxes import box_centre, checked_box
-from asmpipe.geometry.similarity import as_complex, as_points
 from asmpipe.io.hdf5 import read_arrays, write_arrays
 from asmpipe.io.images import Picture, as_grey
 from asmpipe.located import Anatomy, LocatedFace
@@ -214,6 +213,8 @@ class Model:
         return json.loads(json.dumps(header, default=dict))
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"a model is saved to a path, not to {path!r}")
         stamp = {"format": FORMAT, "format_version": FORMAT_VERSION}
         write_arrays(Path(path), stamp | self.header(), self.weights)
 
@@ -227,7 +228,7 @@ def load_model(path: str | os.PathLike[str] | None = None) -> Model:
     if not isinstance(path, str | os.PathLike | None):
         raise InputError(f"a model is loaded from a path, not from {path!r}")
     path = BUNDLED_MODEL if path is None else Path(path)
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (`Path.is_file` raises for a long name)
         raise InputError(f"{path}: there is no such model file")
     try:
         header, weights = read_arrays(path)

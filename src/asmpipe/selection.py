@@ -13,8 +13,7 @@ from asmpipe.methods.base import Fit
 
 KEEP_SCORE = 0.5  # the confidence that makes a proposal a face, if its detector cannot tell
 SAME_FACE = 0.5  # two fits whose points' bounds overlap by more are one face
-# A fit's score adds to the detector's log odds: this much for each unit over the neutral score.
-FIT_EVIDENCE, NEUTRAL_SCORE = 3.0, 0.3
+FIT_EVIDENCE = 3.0  # what a fit that scores 1 adds to the detector's log odds
 
 
 def select_faces(
@@ -57,7 +56,7 @@ def _as_a_face(fit: Fit, chance: float) -> Fit | None:
         return fit
     if math.isnan(chance):
         return fit if fit.score >= KEEP_SCORE else None
-    weight = chance * math.exp(FIT_EVIDENCE * (fit.score - NEUTRAL_SCORE))
+    weight = chance * math.exp(FIT_EVIDENCE * fit.score)
     chance = weight / (weight + 1 - chance)
     return replace(fit, score=chance * max(fit.score, 0.5)) if chance >= 0.5 else None
 

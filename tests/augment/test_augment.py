@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from smooth import smooth_noise
 
+from asmpipe.arrays import as_complex, as_points
 from asmpipe.augment.camera import photograph
 from asmpipe.augment.hardship import EYES, POINTS, Hardship
 from asmpipe.augment.occluders import cover
@@ -9,7 +10,7 @@ from asmpipe.augment.shadows import cast_shadows
 from asmpipe.augment.turning import Turning
 from asmpipe.augment.warps import Warper, grid, look_up, random_view, reshaped
 from asmpipe.geometry.pyramid import Octaves
-from asmpipe.geometry.similarity import as_complex, as_points, pose
+from asmpipe.geometry.similarity import pose
 from asmpipe.shapes.pca import ShapeModel
 
 DOTS = np.array([-50j, 28 - 15j, 15 + 45j, -20 + 35j, -30 - 20j]) * 0.8 + 120 + 118j

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
+from asmpipe.arrays import as_complex, as_points
 from asmpipe.errors import InputError
 from asmpipe.features.view import ImageView
-from asmpipe.geometry.similarity import as_complex, as_points
 from asmpipe.methods.base import make_method
 from asmpipe.methods.cascade import Search
 from asmpipe.shapes.schemes import Scheme

@@ -6,8 +6,8 @@ from data import sketches
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import pdist, squareform
 
+from asmpipe.arrays import as_complex, as_points
 from asmpipe.datasets.scheme_choice import choose_scheme
-from asmpipe.geometry.similarity import as_complex, as_points
 from asmpipe.io.formats.annotation import Annotation
 from asmpipe.io.formats.asf import read_asf
 from asmpipe.io.formats.landmark_csv import read_landmark_csv

@@ -32,8 +32,9 @@ def cover(
     # The picture's own corners hold hair, clothes and background.
     shift = (np.array(image.shape) * random.uniform(0.3, 0.7, 2)).astype(int)
     material = np.roll(image[::-1], shift, (0, 1))
-    if filling < 0.5:  # plain, with faint folds
-        material = material * np.float32(0.4 * filling) + np.float32(255 * tone * (1 - filling / 2))
+    if filling < 0.5:  # plain, or with faint folds
+        folds = max(0.6 * filling - 0.08, 0)
+        material = material * np.float32(folds) + np.float32(255 * tone * (1 - folds))
     elif filling > 0.8:  # as bright as the object, like a hand
         x, y = np.clip([points.real.mean(), points.imag.mean()], 2, min(image.shape) - 3)
         skin = image[int(y) - 2 : int(y) + 3, int(x) - 2 : int(x) + 3].mean()

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from asmpipe.arrays import Array
-from asmpipe.geometry.similarity import as_complex, as_points, pose
+from asmpipe.arrays import Array, as_complex, as_points
+from asmpipe.geometry.similarity import pose
 from asmpipe.shapes.procrustes import generalised_procrustes
 
 FURTHER = (0.4, 1.5)  # how much further a head turns, in deviations of the training set's turns

@@ -7,10 +7,9 @@ import cv2
 import numpy as np
 from scipy.spatial import Delaunay
 
-from asmpipe.arrays import Array
+from asmpipe.arrays import Array, as_complex, as_points
 from asmpipe.geometry.pyramid import Octaves
 from asmpipe.geometry.resample import middle
-from asmpipe.geometry.similarity import as_complex, as_points
 from asmpipe.shapes.pca import ShapeModel
 
 # Standard deviations, beyond what the training boxes already vary by.

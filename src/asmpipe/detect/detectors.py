@@ -10,7 +10,7 @@ import numpy as np
 from asmpipe.arrays import Array
 from asmpipe.errors import InputError
 
-DETECTORS = ("mct", "viola-jones")
+DETECTORS = ("cnn", "mct", "viola-jones")  # the first is the default
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def calibrate_boxes(dataset: Dataset, found: Sequence[Detections], start: str) -
     if dataset.rows("train") and undetected and not _fill_their_images(faces):
         raise InputError(
             "the detector finds few of the annotated shapes, and they are too small or too many "
-            "for the image to be the box. For faces smaller than a sixteenth of the image, set "
+            "for the image to be the box. For faces that are small in the image, set "
             "min_face. For other objects, add a boxes.csv with the columns image,x,y,width,height."
         )
     return calibration

@@ -9,14 +9,6 @@ from asmpipe.arrays import Array
 from asmpipe.jit import kernel
 
 
-def as_complex(shapes: Array) -> Array:
-    return shapes[..., 0] + 1j * shapes[..., 1]
-
-
-def as_points(numbers: Array) -> Array:
-    return np.stack([numbers.real, numbers.imag], axis=-1)
-
-
 @kernel
 def pose(shape: Array, reference: Array) -> tuple[complex, complex]:
     """The turn and shift that take `reference` closest to `shape`. A NaN point takes no part."""
@@ -33,12 +25,3 @@ def pose(shape: Array, reference: Array) -> tuple[complex, complex]:
     if abs(turn) < 1e-12:  # a shape that has collapsed must still be divisible by its turn
         turn = 1e-12 + 0j
     return turn, centre - turn * reference_centre
-
-
-@kernel
-def poses_of(shapes: Array, references: Array) -> Array:
-    """(N, 2): the `pose` of each of (N, n) shapes."""
-    poses = np.empty((len(shapes), 2), np.complex128)
-    for k in range(len(shapes)):
-        poses[k, 0], poses[k, 1] = pose(shapes[k], references[k])
-    return poses

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from asmpipe.arrays import Array
-from asmpipe.geometry.similarity import as_complex, as_points
+from asmpipe.arrays import Array, as_complex, as_points
 from asmpipe.shapes.procrustes import align
 from asmpipe.shapes.schemes import Contour
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from asmpipe.arrays import Array
-from asmpipe.geometry.similarity import as_complex, as_points
+from asmpipe.arrays import Array, as_complex, as_points
 
 
 def shape_size(shapes: Array) -> Array:

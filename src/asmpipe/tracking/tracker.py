@@ -6,18 +6,18 @@ from itertools import count
 
 import numpy as np
 
-from asmpipe.arrays import Array, Box
+from asmpipe.arrays import Array, Box, as_complex
 from asmpipe.detect.detectors import Detections, search
 from asmpipe.errors import InputError
 from asmpipe.geometry.boxes import centres_and_sides
-from asmpipe.geometry.similarity import as_complex
 from asmpipe.io.images import Picture, as_grey
 from asmpipe.jit import read_only
 from asmpipe.located import LocatedFace
 from asmpipe.methods.base import Fit
 from asmpipe.model import Model
 from asmpipe.tracking.cuts import CutFinder
-from asmpipe.tracking.track import Sighting, Track, points_of
+from asmpipe.tracking.refitting import points_of
+from asmpipe.tracking.track import Sighting, Track
 
 SEARCH_EVERY = 15  # frames, while there is room for another face
 MEMORY = 45  # frames for which a hidden face keeps its number

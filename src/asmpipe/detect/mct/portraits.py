@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from asmpipe.arrays import as_complex
 from asmpipe.datasets.faces import Face
-from asmpipe.detect.detectors import detect
+from asmpipe.detect.viola_jones import find_faces
 from asmpipe.errors import InputError
 from asmpipe.geometry.boxes import centres_and_sides, usual_placement
 from asmpipe.geometry.pyramid import Octaves
-from asmpipe.geometry.similarity import as_complex
 from asmpipe.io.images import read_grey
 from asmpipe.shapes.procrustes import shape_size
 
@@ -35,7 +35,7 @@ def viola_jones_placement(faces: Sequence[Face]) -> tuple[float, ...]:
     found = []
     for face in faces[:: -(-len(faces) // FRAMING_FACES)]:
         centroid, size = face.points.mean(axis=0), float(shape_size(face.points))
-        boxes = detect(read_grey(face.path), "viola-jones", 1.8 * size).boxes
+        boxes = next(find_faces(read_grey(face.path), 1.8 * size)).boxes
         centres, sides = centres_and_sides(boxes)
         near = np.linalg.norm(centres - centroid, axis=1) < 0.3 * sides
         found += [(centroid, size, box) for box in boxes[near]]

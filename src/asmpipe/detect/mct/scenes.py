@@ -15,8 +15,8 @@ from asmpipe.geometry.boxes import intersection, overlap
 from asmpipe.geometry.poses import upright_boxes
 from asmpipe.geometry.pyramid import Octaves
 
-COVERED_SHARE = 0.15
-CUT_SHARE = 0.15
+COVERED_SHARE = 0.05
+CUT_SHARE = 0.1
 BACKGROUNDS = {
     "surroundings": 0.45,
     "upright": 0.1,

@@ -169,6 +169,7 @@ def _with_thresholds(detector: mct.Detector, held_out: Studio, settings: Setting
         if len(scene.face) == 0:  # an upright photo may hold faces that nobody annotated
             scores += detector.faces(scene.octaves, WINDOW)[1].tolist()
             megapixels += scene.octaves.shrunk(1).size / 1e6
+    scores = scores or [0.0]  # with no false face at all, the thresholds are even odds
     rates = np.arange(1, len(scores) + 1) / megapixels
     allowed = (settings.false_proposals, settings.false_certain)
     proposal, certain = np.interp(allowed, rates, sorted(scores, reverse=True)).tolist()

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from asmpipe.arrays import Array
-from asmpipe.geometry.similarity import as_points, pose
+from asmpipe.arrays import Array, as_points
+from asmpipe.geometry.similarity import pose
 from asmpipe.methods.regression.placement import Placement
 from asmpipe.shapes.schemes import Scheme
 

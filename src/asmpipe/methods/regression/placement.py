@@ -8,9 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from asmpipe.arrays import Array, Box
+from asmpipe.arrays import Array, Box, as_complex, as_points
 from asmpipe.geometry.boxes import box_centre, place, usual_placement
-from asmpipe.geometry.similarity import as_complex, as_points
 from asmpipe.methods.regression.crop import MIDDLE, SPAN
 from asmpipe.shapes.schemes import Scheme
 

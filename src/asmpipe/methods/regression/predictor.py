@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asmpipe.arrays import Array
+from asmpipe.arrays import Array, as_complex
 from asmpipe.features.view import View
 from asmpipe.geometry.resample import cut
-from asmpipe.geometry.similarity import as_complex, pose
+from asmpipe.geometry.similarity import pose
 from asmpipe.methods.base import Fit, Weights
 from asmpipe.methods.regression.confidence import TYPICAL_ERROR, evidence, score
 from asmpipe.methods.regression.crop import MIDDLE, SIDE, SPAN
@@ -22,6 +22,7 @@ DOUBTFUL = (0.05, 0.9)  # scores that earn a restart: lower is no face, and high
 # A fit from a start shape runs only so many last stages, unless its score is then doubtful or
 # they moved the points by more than this, in spans.
 FINE_STAGES, SETTLED = 2, 0.025
+STARTER_SHARE = 0.3  # of the start network's shape in the result: its errors are not the stages'
 RESTARTS = (1, cmath.rect(1, 0.4), cmath.rect(1, -0.4), 0.8)  # turns of the best pose so far
 
 
@@ -77,7 +78,10 @@ class CascadePredictor:
         if self._starter and first_stage is None:
             start, scatter = rough_shape(self._starter, octaves, start, mean)
         shape, (turn, shift), outputs = run(self._stages, first_stage or 0, octaves, start, mean)
-        doubts = [] if scatter is None else [scatter, np.abs(shape - start) / abs(turn)]
+        doubts = []
+        if scatter is not None:
+            doubts = [scatter, np.abs(shape - start) / abs(turn)]
+            shape += STARTER_SHARE * (start - shape)
         weighed = evidence(outputs[: 2 + len(mean)], *doubts)
         rows = min(len(weighed), len(self._calibration))
         verdict = (weighed[:rows] * self._calibration[:rows]).sum(axis=0)
@@ -101,6 +105,6 @@ class CascadePredictor:
 
     def _trace(self, octaves: PackedOctaves, attempt: Attempt) -> list[Array]:
         shapes = [attempt.start]
-        for s in range(attempt.first_stage, self._judge):
+        for s in range(attempt.first_stage, self._judge - 1):
             shapes.append(advance(self._stages, s, s + 1, octaves, shapes[-1], self.placement.mean))
-        return shapes
+        return [*shapes, attempt.shape]

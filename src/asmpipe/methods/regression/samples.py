@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asmpipe.arrays import Array
+from asmpipe.arrays import Array, as_complex, as_points
 from asmpipe.augment.blinking import shut_eyes
 from asmpipe.augment.clutter import Surroundings, texture
 from asmpipe.augment.hardship import Hardship
@@ -14,7 +14,7 @@ from asmpipe.augment.turning import Turning
 from asmpipe.augment.warps import Warper, reshaped
 from asmpipe.features.view import View
 from asmpipe.geometry.resample import cut, middle
-from asmpipe.geometry.similarity import as_complex, as_points, pose, poses_of
+from asmpipe.geometry.similarity import pose
 from asmpipe.methods.regression.crop import SIDE, SPAN
 from asmpipe.methods.regression.placement import Placement
 from asmpipe.shapes.eyelids import eye_outlines
@@ -141,7 +141,7 @@ class Samples:
 def _rarity(shapes: Array, shape_model: ShapeModel) -> Array:
     """The share of the crops that each shape gets: more, the further it is along the main modes."""
     mean = as_complex(shape_model.mean)
-    turns, shifts = poses_of(shapes, np.tile(mean, (len(shapes), 1))).T[..., None]
+    turns, shifts = np.array([pose(shape, mean) for shape in shapes]).T[..., None]
     residuals = as_points((shapes - shifts) / turns - mean)
     main = np.einsum("fpx,mpx->fm", residuals, shape_model.modes[:5])
     repeats = np.mean((main / (shape_model.deviations[:5] + 1e-9)) ** 2, axis=1)

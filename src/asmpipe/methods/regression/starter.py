@@ -20,8 +20,8 @@ SIDE, SPAN = 64, 42.0  # of what it sees, and of the face in that
 STRIDE = 8  # from cell to cell
 LEAST_VOTE = -7.0  # the logarithm of the share of the best vote under which one is passed over
 # It looks again, upright, if its first shape is this far from the expected pose, in spans, or
-# its votes are this scattered.
-MISFRAMED, SCATTERED = 0.12, 0.02
+# its votes are this scattered. In that case both looks count.
+MISFRAMED, SCATTERED = 0.12, 0.016
 
 
 def starter_of(weights: Mapping[str, Array]) -> ConvNet | None:
@@ -38,8 +38,12 @@ def rough_shape(
     shape, scatter = _vote(network, octaves, turn, shift, len(mean))
     found_turn, found_shift = pose(shape, mean)
     misframed = (abs(found_turn - turn) / 2 + abs(found_shift - shift)) / abs(turn)
-    if misframed > MISFRAMED or scatter.mean() > SCATTERED:
+    if misframed > MISFRAMED:
         return _vote(network, octaves, found_turn, found_shift, len(mean))
+    if scatter.mean() > SCATTERED:
+        again = _vote(network, octaves, found_turn, found_shift, len(mean))[0]
+        for i in range(len(shape)):
+            shape[i] = (shape[i] + again[i]) * 0.5
     return shape, scatter
 
 

@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from asmpipe.arrays import Array
+from asmpipe.arrays import Array, as_complex, as_points
 from asmpipe.convnet.network import ConvNet
-from asmpipe.geometry.similarity import as_complex, as_points, pose
+from asmpipe.geometry.similarity import pose
 from asmpipe.methods.regression.confidence import true_verdict, verdict_gradient
 from asmpipe.methods.regression.kernels import (
     PackedOctaves,

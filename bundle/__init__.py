@@ -1,0 +1,1 @@
+"""Training of the bundled weights. Only this needs PyTorch, and it is not part of the package."""
