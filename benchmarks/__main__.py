@@ -8,17 +8,30 @@ from pathlib import Path
 
 from workflow.scripts.job import THREAD_LIMITS
 
-SUITES = "workflow", "search", "cascade", "detection", "interfaces", "formats", "scale"
+SUITES = (
+    "hard",
+    "video",
+    "workflow",
+    "search",
+    "cascade",
+    "detection",
+    "interfaces",
+    "formats",
+    "scale",
+)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("data", type=Path, help="the folder that holds imm, 300w and samples")
+    add("data", type=Path, help="the folder that holds the datasets")
     add("--only", nargs="+", choices=SUITES, default=SUITES)
     add("--scratch", type=Path, default="results/benchmarks", help="needs 10 GB")
     add("--peers", type=Path, default="benchmarks/.peers", help="for the peers' environments")
     add("--dlib-model", type=Path, default="/usr/share/dlib/shape_predictor_68_face_landmarks.dat")
+    add(
+        "--peer-weights", type=Path, default="benchmarks/.peers", help="YuNet's and MobileFaceNet's"
+    )
     options = vars(parser.parse_args())
     suites = options.pop("only")
     # Before any library loads, here or in a peer.

@@ -27,10 +27,11 @@ class Split(NamedTuple):
     shapes: Array
 
     @classmethod
-    def of(cls, dataset: Dataset, split: str) -> "Split":
-        faces = [face for face in dataset.faces if face.split == split]
+    def of(cls, dataset: Dataset, split: str, folder: str = "") -> "Split":
+        rows = [row for row in dataset.rows(split) if folder in dataset.faces[row].image]
+        faces = [dataset.faces[row] for row in rows]
         boxes = np.array([face.box for face in faces])
-        return cls(list(map(face_image, faces)), boxes, dataset.shapes(dataset.rows(split)))
+        return cls(list(map(face_image, faces)), boxes, dataset.shapes(rows))
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Bench:
     scratch: Path
     peers: Path
     dlib_model: Path
+    peer_weights: Path
     runs: dict[str, Usage] = field(default_factory=dict)
 
     def snakemake(self, name: str, *flags: str, **config: Any) -> Usage:

@@ -49,7 +49,8 @@ def run(bench: Bench) -> None:
 def _on_300w(bench: Bench, dlib: Call) -> None:
     results = bench.fresh_run("300w")
     model, dataset = model_of(results, "cascade"), dataset_of(results)
-    train, test, dark = (Split.of(dataset, split) for split in ("train", "test", "darkened"))
+    train, dark = Split.of(dataset, "train"), Split.of(dataset, "darkened")
+    test = Split.of(dataset, "test", "lfpw/")
     # Training is every job between the boxes and the finished model, decoding included.
     jobs = bench.runs[run_name("300w", "all")].jobs
     jobs = [job for job in jobs if "/cascade/" in job.arguments]

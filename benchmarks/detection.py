@@ -16,6 +16,7 @@ from asmpipe.io.images import read_pixels, to_grey
 from asmpipe.model import Model, load_model
 from asmpipe.shapes.schemes import IBUG68
 from benchmarks.bench import Bench, table
+from benchmarks.hard_sets import read_faces
 from benchmarks.peers.client import peer
 from benchmarks.timing import timed
 
@@ -44,11 +45,18 @@ def run(bench: Bench) -> None:
             found, ms = dlib("locate", list(map(to_grey, images)), int(small))
             return [list(map(IBUG68.eye_centres, shapes)) for shapes in found], ms
 
+        def with_mediapipe(images: list[Array], _: bool) -> tuple[list[Sequence[Array]], float]:
+            found, ms = mediapipe("locate", images, 20)
+            return [[IBUG68.eye_centres(face[0]) for face in faces] for faces in found], ms
+
+        training = read_faces(bench.data / "300w/afw")
+        mediapipe("choose_vertices", training.images, training.shapes)
         locators: dict[str, Locator] = {
-            "asmpipe": partial(_ours, model, "mct"),
+            "asmpipe": partial(_ours, model, "cnn"),
+            "asmpipe with `mct`": partial(_ours, model, "mct"),
             "asmpipe with `viola-jones`": partial(_ours, model, "viola-jones"),
             "dlib": with_dlib,
-            "MediaPipe": lambda images, _: mediapipe("locate", images),
+            "MediaPipe": with_mediapipe,
         }
         rows = []
         for name, locate in locators.items():
@@ -74,7 +82,9 @@ def _ours(
     model: Model, detector: str, images: list[Array], small: bool
 ) -> tuple[list[Sequence[Array]], float]:
     locate = partial(model.locate, detector=detector, min_face=None if small else SMALLEST_FACE)
-    found, ms = timed(locate, [(image,) for image in images], passes=2 if detector == "mct" else 1)
+    found, ms = timed(
+        locate, [(image,) for image in images], passes=1 if detector == "viola-jones" else 2
+    )
     return [[IBUG68.eye_centres(face.points) for face in faces] for faces in found], ms
 
 

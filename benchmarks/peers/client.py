@@ -12,6 +12,8 @@ REQUIREMENTS = {
     "dlib": ["dlib==20.0.1", "numpy"],
     # Later wheels do not carry the face mesh model.
     "mediapipe": ["mediapipe==0.10.14"],
+    # With no dependencies, since OpenVINO's own include a package that sends telemetry.
+    "yunet": ["--no-deps", "openvino==2026.5.1", "opencv-python-headless<5", "numpy"],
     "menpofit": [
         *("menpofit==0.7.1", "numpy<2", "scipy<1.14", "matplotlib<3.9", "pillow<11"),
         *("pandas<2.3", "opencv-python-headless<4.11"),

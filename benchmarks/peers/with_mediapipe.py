@@ -1,4 +1,4 @@
-"""MediaPipe's face mesh on still images. It gives each face's two eye centres."""
+"""MediaPipe's face mesh, as the vertices that are nearest to iBUG's 68 points."""
 
 from typing import Any
 
@@ -8,19 +8,42 @@ import numpy as np
 from benchmarks.timing import timed
 
 Array = Any
-EYE_CONTOURS = (33, 160, 158, 133, 153, 144), (362, 385, 387, 263, 373, 380)
+_vertices: list[int] = []
 
 
-def locate(images: list[Array]) -> tuple[list[list[Array]], float]:
-    """From RGB images."""
-    with mediapipe.solutions.face_mesh.FaceMesh(static_image_mode=True, max_num_faces=20) as mesh:
-        results, ms = timed(mesh.process, [(image,) for image in images], passes=2)
+def choose_vertices(images: list[Array], shapes: Array) -> None:
+    """Learn from annotated training faces which vertex usually lies nearest to each point."""
+    distances = [
+        np.linalg.norm(meshes[0] - shape[:, None], axis=-1) / np.ptp(shape, axis=0).max()
+        for meshes, shape in zip(_meshes(images, 1, passes=1)[0], shapes, strict=True)
+        if meshes
+    ]
+    _vertices[:] = np.median(distances, axis=0).argmin(axis=1).tolist()
+
+
+def locate(images: list[Array], most: int, still: bool = True) -> tuple[list[list[Any]], float]:
+    """Each face's points, their bounds and a score, from RGB photos or the frames of a video."""
+    found, ms = _meshes(images, most, 2, still)
     return [
-        [_eyes(face.landmark, image) for face in result.multi_face_landmarks or ()]
-        for result, image in zip(results, images, strict=True)
+        [
+            (mesh[_vertices], np.append(mesh.min(axis=0), np.ptp(mesh, axis=0)), 1.0)
+            for mesh in meshes
+        ]
+        for meshes in found
     ], ms
 
 
-def _eyes(mesh: Any, image: Array) -> Array:
-    shares = np.mean([[(mesh[i].x, mesh[i].y) for i in eye] for eye in EYE_CONTOURS], axis=1)
-    return shares * image.shape[1::-1] - 0.5
+def _meshes(
+    images: list[Array], most: int, passes: int, still: bool = True
+) -> tuple[list[list[Array]], float]:
+    with mediapipe.solutions.face_mesh.FaceMesh(
+        static_image_mode=still, max_num_faces=most
+    ) as mesh:
+        results, ms = timed(mesh.process, [(image,) for image in images], passes)
+    return [
+        [
+            np.array([(vertex.x, vertex.y) for vertex in face.landmark]) * image.shape[1::-1] - 0.5
+            for face in result.multi_face_landmarks or ()
+        ]
+        for result, image in zip(results, images, strict=True)
+    ], ms
