@@ -63,6 +63,13 @@ def test_the_python_call(page):
     assert mean_error(names["model"].scheme.eye_centres(found.points), [(203, 101), (246, 104)]) < 3
 
 
+@pytest.mark.usefixtures("_readers_folder")
+def test_the_tracking_example():
+    names = {}
+    exec(*blocks("docs/tracking.md", "python"), names)
+    assert (names["face"].track, names["crop"].shape) == (0, (112, 112, 3))
+
+
 def test_the_config():
     config = yaml.safe_load((REPOSITORY / "config.yaml").read_bytes())
     update_config(config, yaml.safe_load(*blocks("docs/configuration.md", "yaml")))
