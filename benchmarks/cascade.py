@@ -72,7 +72,7 @@ def _on_300w(bench: Bench, dlib: Call) -> None:
         nudged = [fitter(test.images, np.array(reframe(test.boxes, n)))[0] for n in NUDGES]
         worst = max(_errors(points, test).mean() for points in nudged) / lit.mean() - 1
         failed = f"{np.mean(darkened > metrics.FAILED_FIT_PERCENT):.1%}"
-        drift = _drift(fitter, bench.data / "samples" / "yale")
+        drift = yale_drift(fitter, bench.data / "samples" / "yale")
         rows.append(
             (
                 name,
@@ -152,7 +152,7 @@ def _retrained(
     return _dlib_fitter(dlib, scheme.name, SAME_FRAMING), seconds, dlib("load", scheme.name, path)
 
 
-def _drift(fitter: Fitter, yale: Path) -> float:
+def yale_drift(fitter: Fitter, yale: Path) -> float:
     """How far real side light moves the inner points, in % of the eye distance."""
     eyes, rng = YALE_EYES + YALE_BORDER, np.random.default_rng(0)
     box = place(eyes.mean(axis=0), metrics.eye_distance(eyes[None]), AROUND_EYES)

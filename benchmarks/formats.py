@@ -7,9 +7,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 
+from asmpipe.cli.columns import Columns
+from asmpipe.cli.output_formats import make_writer
 from asmpipe.cli.outputs import Outputs
 from asmpipe.cli.photos import InputImage
-from asmpipe.cli.writers import Columns, make_writer
 from asmpipe.io.formats.any_format import read_file
 from asmpipe.io.formats.asf import read_asf
 from asmpipe.io.formats.boxes import read_boxes

@@ -12,6 +12,7 @@ from asmpipe.arrays import Array
 from asmpipe.geometry.boxes import bounds, overlap
 from asmpipe.model import Model, load_model
 from benchmarks.bench import Bench, fit, table
+from benchmarks.cascade import yale_drift
 from benchmarks.hard_sets import TROUBLES, Faces, error, read_faces, rgb, troubled
 from benchmarks.peers.client import peer
 from benchmarks.timing import timed
@@ -84,6 +85,7 @@ def _measures(
         errors = {"300-W common": np.append(errors.pop("LFPW"), errors.pop("HELEN"))} | errors
         yield from ((f"Error from boxes: {name}", each.mean()) for name, each in errors.items())
         yield "CPU ms from a box, on ibug", fits["ibug"][1]
+        yield "Yale drift", yale_drift(partial(_fit_greys, contender.fit), data / "samples/yale")
     for name in ("ibug", "WFLW hard"):
         errors = best_errors(contender.portraits(sets[name].images)[0], sets[name])[0]
         yield f"Failures from the photo: {name}", f"{np.mean(errors > FAILED):.1%}"
@@ -99,6 +101,11 @@ def _measures(
     yield "CPU ms for that", ms
     yield from _on_wider(contender.crowds, data / "wider/test")
     yield from _on_aflw(contender.portraits, data / "aflw2000")
+
+
+def _fit_greys(fitter: Callable[..., Any], greys: list[Array], boxes: Array) -> tuple[Array, float]:
+    found, ms = fitter([np.dstack([grey] * 3) for grey in greys], list(boxes))
+    return np.array(found), ms
 
 
 def best_errors(found: Found, faces: Faces) -> Array:

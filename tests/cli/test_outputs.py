@@ -16,7 +16,7 @@ from conftest import REPOSITORY
 from PIL import Image
 
 from asmpipe.cli.main import main
-from asmpipe.cli.writers import DOCUMENTS
+from asmpipe.cli.output_formats import DOCUMENTS
 from asmpipe.io.formats.any_format import read_file
 from asmpipe.io.images import read_grey
 from asmpipe.located import LocatedFace

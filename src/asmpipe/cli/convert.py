@@ -8,14 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from asmpipe.cli.console import say
+from asmpipe.cli.output_formats import FOLDER_FORMATS, annotation_writer, choose_format
 from asmpipe.cli.outputs import Outputs
 from asmpipe.cli.photos import InputImage, named_images
-from asmpipe.cli.writers import (
-    FOLDER_FORMATS,
-    StreamWriter,
-    annotation_writer,
-    choose_format,
-)
+from asmpipe.cli.writers import StreamWriter
 from asmpipe.datasets.files import is_image
 from asmpipe.datasets.source import Source, read_source
 from asmpipe.errors import InputError

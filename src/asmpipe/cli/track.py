@@ -14,11 +14,11 @@ from tqdm import tqdm
 
 from asmpipe.arrays import Array
 from asmpipe.cli.batch import deferred_signals, prefetched
+from asmpipe.cli.columns import Columns, write_crops
 from asmpipe.cli.console import announce_compiling, say
 from asmpipe.cli.outputs import Outputs
 from asmpipe.cli.overlay import drawn
 from asmpipe.cli.photos import list_images
-from asmpipe.cli.writers import Columns, write_crops
 from asmpipe.errors import InputError
 from asmpipe.io.atomic import real_path
 from asmpipe.io.formats.annotation import natural_order
