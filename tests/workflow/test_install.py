@@ -83,7 +83,9 @@ def test_from_the_wheel_a_folder_becomes_a_model_that_locates(from_wheel, faces,
 
 
 def test_the_quiet_terminal_shows_a_failures_cause(from_wheel, faces):
-    (faces / "003_2_1.ppm").write_bytes(b"not an image")
+    # A single bad image would only be left out and listed.
+    for image in faces.glob("003_[23]_*.ppm"):
+        image.write_bytes(b"not an image")
     failed = execute([from_wheel, "run", faces], faces.parent, succeeds=False)
     assert "003_2_1.ppm" in failed.terminal
     assert "Best model" not in failed.terminal

@@ -26,7 +26,7 @@ def eye_openness(shape: Array, mean: Array, outlines: list[list[int]]) -> tuple[
     Gaps are measured against the face's height, which a turn of the head does not change.
     """
     upright = shape / pose(shape, mean)[0]
-    scale = upright.imag.std() / mean.imag.std()
+    scale = float(upright.imag.std() / mean.imag.std())
     left, right = (_gap(upright[outline]) / _gap(mean[outline]) / scale for outline in outlines)
     return max(left - SHUT, 0) / (1 - SHUT), max(right - SHUT, 0) / (1 - SHUT)
 
