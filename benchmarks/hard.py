@@ -124,12 +124,12 @@ def _on_wider(locator: Locator, folder: Path) -> Iterator[tuple[str, Any]]:
     least = np.append(np.sort(false)[::-1], [0.0] * (FALSE_FACES + 1))[FALSE_FACES]
     faces = faces[(faces.invalid == 0) & (faces.height >= LEAST_HEIGHT)]
     parts = {
-        f"with at most {FALSE_FACES} false faces": faces,
-        "of those, in extreme light": faces[faces.illumination == 1],
-        "of those, occluded": faces[faces.occlusion > 0],
+        f"WIDER found: with at most {FALSE_FACES} false faces": faces,
+        "WIDER found at that threshold: in extreme light": faces[faces.illumination == 1],
+        "WIDER found at that threshold: occluded": faces[faces.occlusion > 0],
     }
     for name, part in parts.items():
-        yield f"WIDER found: {name}", f"{np.mean(part.score > least):.1%}"
+        yield name, f"{np.mean(part.score > least):.1%}"
     yield (
         "WIDER with no threshold: found, and false faces",
         f"{np.mean(faces.score > 0):.1%}, {len(false)}",
