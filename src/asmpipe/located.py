@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from asmpipe.arrays import Array, Box, as_complex, as_points
+from asmpipe.arrays import Array, Box, as_complex
 from asmpipe.errors import InputError
 from asmpipe.geometry.pyramid import Octaves
 from asmpipe.geometry.similarity import pose
@@ -75,13 +75,7 @@ def align(image: Picture, face: LocatedFace, size: int = RECOGNITION_SIDE) -> Ar
         raise InputError("aligning needs a located face, in a scheme with eyes")
     wanted = (RECOGNITION_POINTS + (0.5 + 0.5j)) * (size / RECOGNITION_SIDE) - (0.5 + 0.5j)
     step, corner = pose(_recognition_points(face), wanted)
-    octaves = Octaves(as_pixels(image))
-    octave = octaves.octave_for(abs(step) * 1.25)
-    scale = 0.5**octave
-    step, corner = step * scale, (corner + 0.5 + 0.5j) * scale - (0.5 + 0.5j)
-    to_image = as_points(np.array([step, 1j * step, corner])).T
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(octaves.halving(octave), to_image, (size, size), flags=flags)
+    return Octaves(as_pixels(image)).square(corner, step, 1j * step, size, cv2.BORDER_CONSTANT)
 
 
 def _recognition_points(face: LocatedFace) -> Array:

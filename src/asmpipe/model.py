@@ -20,6 +20,7 @@ from asmpipe.detect.detectors import Detections, search
 from asmpipe.errors import InputError
 from asmpipe.features.view import ImageView
 from asmpipe.geometry.boxes import box_centre, checked_box
+from asmpipe.geometry.pyramid import Octaves
 from asmpipe.io.hdf5 import read_arrays, write_arrays
 from asmpipe.io.images import Picture, as_grey
 from asmpipe.located import Anatomy, LocatedFace
@@ -115,13 +116,7 @@ class Model:
     def _fit_upright(self, grey: Array, box: Box, roll: float, trace: bool) -> Fit:
         side, turn = 2 * round(max(box[2:])) + 1, cmath.rect(1, roll)
         corner = box_centre(box) - turn * complex(side // 2, side // 2)
-        upright = cv2.warpAffine(
-            grey,
-            as_points(np.array([turn, 1j * turn, corner])).T,
-            (side, side),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
+        upright = Octaves(grey).square(corner, turn, 1j * turn, side, cv2.BORDER_REPLICATE)
         fit = self.fit(upright, ((side - box[2]) / 2, (side - box[3]) / 2, *box[2:]), trace)
         points, *shapes = as_points(as_complex(np.array([fit.points, *fit.trace])) * turn + corner)
         return replace(fit, points=points, trace=shapes)

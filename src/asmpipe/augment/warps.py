@@ -93,17 +93,10 @@ def random_view(
     Its middle shows `centre`, and a pixel along its rows is `step` in the photo.
     """
     wide, mirrored = math.exp(VIEW_STRETCH * random.standard_normal()), random.random() < 0.5
-    octave = photo.octave_for(abs(step) * 1.25)
-    sign, scale, half = -1 if mirrored else 1, 0.5**octave, (side - 1) / 2
-    across, down = step * (scale * wide * sign), 1j * step * scale
-    corner = (centre + 0.5 + 0.5j) * scale - (0.5 + 0.5j) - (across + down) * half
-    image = cv2.warpAffine(
-        photo.halving(octave),
-        np.array([[across, down, corner]]).view(float).reshape(3, 2).T,
-        (side, side),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE if random.random() < 0.8 else cv2.BORDER_CONSTANT,
-    )
+    sign = -1 if mirrored else 1
+    across, down = step * (wide * sign), 1j * step
+    border = cv2.BORDER_REPLICATE if random.random() < 0.8 else cv2.BORDER_CONSTANT
+    image = photo.square(centre - (across + down) * (side - 1) / 2, across, down, side, border)
     poses = (poses - (centre, 0)) / step
     poses[:, 0] = poses[:, 0].real * (sign / wide) + 1j * poses[:, 0].imag + middle(side)
     if mirrored:

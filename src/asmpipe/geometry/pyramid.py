@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable
 
 import cv2
+import numpy as np
 
-from asmpipe.arrays import Array
+from asmpipe.arrays import Array, as_points
 
 
 def by_area(image: Array) -> Array:
@@ -35,6 +36,19 @@ class Octaves:
         while len(self._halvings) <= octave:
             self._halvings.append(self._halve(self._halvings[-1]))
         return self._halvings[octave]
+
+    def square(
+        self, corner: complex, across: complex, down: complex, side: int, border: int
+    ) -> Array:
+        """The image at corner + x·across + y·down, from the halving that suits `down`.
+
+        `border` is one of OpenCV's. The halvings must be `by_area`.
+        """
+        octave = self.octave_for(abs(down) * 1.25)
+        axes = np.array([across, down, corner + (0.5 + 0.5j)]) * 0.5**octave - (0, 0, 0.5 + 0.5j)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        halving, size = self.halving(octave), (side, side)
+        return cv2.warpAffine(halving, as_points(axes).T, size, flags=flags, borderMode=border)
 
     def shrunk(self, step: float, margin: int = 0) -> Array:
         """The image with `step` of its pixels to one, and its edge repeated `margin` times."""
