@@ -93,7 +93,11 @@ method_settings:
       L: [0, 1, 2, 3] # the coarsest level
       n_s: [2, 3, 4, 5] # the longest move, in pixels of the level
       it_max: 20 # iterations a level
-      q: 0.95 # a level ends when this share of the moves is at most n_s / 2
+      # A level ends when a share q of the landmarks has settled. `shape`: they moved at most
+      # n_s / 2. `candidates`: their best candidates lay that near. `still`: they moved at most
+      # a pixel, twice in a row.
+      stop: shape
+      q: 0.95
       limit: 3.0 # on each shape parameter, in standard deviations
       shrink_window: false # halve n_s at each finer level
       many_starts: false # beyond the papers: start from each pose, and keep the cheapest fit
@@ -103,6 +107,7 @@ method_settings:
       L: [0, 1, 2, 3]
       n_s: [2, 3, 4, 5]
       it_max: 20
+      stop: shape
       q: 0.95
       limit: 3.0
       shrink_window: false
@@ -113,6 +118,7 @@ method_settings:
       L: [0, 1, 2, 3]
       n_s: [2, 3, 4, 5]
       it_max: 20
+      stop: shape
       q: 0.95
       limit: 3.0
       shrink_window: false
@@ -123,6 +129,7 @@ method_settings:
       L: [0, 1, 2, 3]
       n_s: [2, 3, 4, 5]
       it_max: 20
+      stop: shape
       q: 0.95
       limit: 3.0
       shrink_window: false
@@ -133,6 +140,7 @@ method_settings:
       L: [0, 1, 2, 3]
       n_s: [2, 3, 4, 5]
       it_max: 20
+      stop: shape
       q: 0.95
       limit: 3.0
       shrink_window: false
@@ -148,10 +156,12 @@ method_settings:
       poses: 0
       sigmoid_q: 100.0 # q of their eq. 1, in squared grey levels
       rank: 31 # of a profile's covariance
+      normalise: false # beyond the paper: gradient magnitude over its window's mean, not eq. 1
     search:
       L: [1, 2]
       n_s: [2, 3, 5, 7]
       it_max: 20
+      stop: still
       q: 0.95
       limit: 3.0
       shrink_window: false
@@ -174,6 +184,7 @@ method_settings:
       L: [1, 2]
       n_s: [2, 3, 5, 7]
       it_max: 20
+      stop: still
       q: 0.95
       limit: 3.0
       shrink_window: false
@@ -200,6 +211,7 @@ method_settings:
       L: [1, 2]
       n_s: 7 # the paper's 15 px window: ±7, then ±3 and ±1
       it_max: 20
+      stop: still
       q: 0.95
       limit: 3.0
       shrink_window: true
@@ -228,6 +240,7 @@ method_settings:
 
   # A block with a `base` is a variant: that method with some settings changed, under a name of its
   # own. With `methods: all` it runs on its `datasets`, or on every one if it names none.
+  asm-2d-normalised: { base: asm-2d, datasets: [imm, 300w], train: { normalise: true } }
   asm-svm-plus:
     base: asm-svm
     datasets: [imm-random]

@@ -94,6 +94,14 @@ def test_asm_2d():
     )
 
 
+def test_asm_2d_with_normalised_windows():
+    def oracle(images, weights, candidates, _):
+        profiles = np.sqrt([window(images[0], p, 5).ravel().astype(float) for p in candidates])
+        return distances(profiles / (profiles.mean(axis=1, keepdims=True) + 1e-3), weights)
+
+    compare(train("asm-2d", {"normalise": True}), oracle, rtol=0.02)
+
+
 def test_mlp_asm():
     trained = model("mlp-asm")
 

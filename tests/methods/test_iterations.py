@@ -7,14 +7,17 @@ import pytest
 
 from asmpipe.features.face_crop import to_frame, to_level
 from asmpipe.features.view import ImageView
-from asmpipe.methods.active.search import Search, ShapeSearch
+from asmpipe.methods.active.search import ShapeSearch, StoppingSearch
+from asmpipe.methods.active.stopping import has_converged
 from asmpipe.shapes.pca import ShapeModel
 
 ANGLES = np.linspace(0, 2 * np.pi, 12, endpoint=False)
 CIRCLE = 40 * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
 STRETCH = CIRCLE * (0.05, -0.05)  # the shape model's one mode, at one standard deviation
 BOX = (10, 20, 240, 240)
-SEARCH = Search(L=0, n_s=4, it_max=20, q=0.95, limit=3, shrink_window=False, many_starts=False)
+SEARCH = StoppingSearch(
+    L=0, n_s=4, it_max=20, q=0.95, limit=3, shrink_window=False, many_starts=False
+)
 
 
 def run(level_costs, starts, square, **settings):
@@ -70,6 +73,36 @@ def test_q_is_the_share_of_landmarks_that_must_have_settled(q, iterations):
     goal = CIRCLE.copy()
     goal[0] *= 2
     assert len(search_for(goal, q=q, it_max=5)[1]) == iterations
+
+
+@pytest.mark.parametrize(("stop", "iterations"), [("candidates", 9), ("shape", 1), ("still", 2)])
+def test_a_landmark_that_the_shape_cannot_follow_holds_up_only_the_candidates_rule(
+    stop, iterations
+):
+    goal = CIRCLE.copy()
+    goal[0] *= 2
+    assert len(search_for(goal, stop=stop, it_max=9, limit=0)[1]) == iterations
+
+
+@pytest.mark.parametrize(
+    ("rule", "reach", "steps", "ends"),
+    [
+        ("shape", 4, [9, 2], True),
+        ("shape", 4, [0, 2.1], False),
+        ("shape", 5, [2.1], False),
+        ("shape", 6, [2.1], True),
+        ("still", 7, [0], False),
+        ("still", 7, [9, 0.9, 0.9], True),
+        ("still", 7, [0, 1.1, 0], False),
+        ("still", 7, [0, 0, 1.1], False),
+    ],
+)
+def test_the_rules_that_watch_the_shape(rule, reach, steps, ends):
+    shapes = [CIRCLE + far * np.array([0.6, 0.8]) for far in np.cumsum([0, *steps])]
+    assert has_converged(rule, 0.95, shapes, float(not ends), reach) == ends
+    shapes[-1][0] += 30  # one landmark in twelve
+    assert not has_converged(rule, 0.95, shapes, 1.0, reach)
+    assert has_converged(rule, 0.9, shapes, 0.0, reach) == ends
 
 
 @pytest.mark.parametrize(("shrink", "reaches"), [(False, [7, 7, 7]), (True, [7, 3, 1])])

@@ -68,7 +68,7 @@ def test_cells_that_share_their_work_give_the_points_of_single_fits(name):
 def test_q_and_it_max_end_a_level(q, iterations):
     trained = model("asm")
     noise = np.random.default_rng(0).integers(0, 256, (400, 400), np.uint8)
-    search = {**trained.search, "L": 2, "it_max": 4, "q": q}
+    search = {**trained.search, "L": 2, "it_max": 4, "q": q, "stop": "candidates"}
     fit = replace(trained, search=search).fit(noise, (80, 80, 240, 240), trace=True)
     assert fit.iterations == len(fit.trace) - 1 == iterations
 

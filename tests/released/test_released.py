@@ -1,6 +1,7 @@
 """Files written by release 0.1.0 keep their meaning. `write_files.py` says how they were made."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,9 @@ from snakemake.utils import update_config
 
 import asmpipe
 from asmpipe.cli.main import main
+from asmpipe.methods.base import make_method, make_search
+from asmpipe.methods.own import ALLOWED
+from asmpipe.planning.methods import plan_method
 from asmpipe.planning.plan import plan_datasets
 
 FILES = Path(__file__).parent / "files"
@@ -53,3 +57,20 @@ def test_the_released_config_keeps_its_settings():
     for name, block in released["method_settings"].items():
         assert block.get("train", {}).items() <= plan.methods[name].settings.items()
     assert len(plan.methods["lbp-divided"].searches) == 16
+
+
+@pytest.mark.parametrize("method", ACTIVE_SHAPE_METHODS)
+def test_a_released_model_keeps_its_stopping_rule_when_saved_again(method, tmp_path):
+    asmpipe.load_model(FILES / f"{method}.h5").save(tmp_path / "again.h5")
+    model = asmpipe.load_model(tmp_path / "again.h5")
+    assert make_search(model.method, model.search).rule == "candidates"
+
+
+def test_a_released_block_of_a_users_own_method_needs_no_new_key(tmp_path, monkeypatch):
+    manual = (REPOSITORY / "docs/architecture.md").read_text("utf-8")
+    (tmp_path / "released_patch.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv(ALLOWED, "")
+    released = yaml.safe_load((FILES / "config.yaml").read_bytes())["method_settings"]["elbp"]
+    plan = plan_method({"mine": released | {"module": "released_patch"}}, "mine")
+    assert make_search(make_method(plan.base, plan.settings), plan.searches[0]).rule == "candidates"

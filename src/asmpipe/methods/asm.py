@@ -11,6 +11,7 @@ from asmpipe.features.view import PYRAMID
 from asmpipe.jit import kernel
 from asmpipe.methods.active.candidates import Costs, candidate
 from asmpipe.methods.active.method import ActiveShapeMethod, ShapeSettings, TrainingFaces
+from asmpipe.methods.active.search import StoppingSearch
 from asmpipe.methods.base import Between, Weights
 
 
@@ -22,6 +23,7 @@ class Settings(ShapeSettings):
 
 class Asm(ActiveShapeMethod):
     Settings = Settings
+    Search = StoppingSearch
     images = (PYRAMID,)
 
     def learn(self, faces: TrainingFaces, rng: np.random.Generator) -> Weights:

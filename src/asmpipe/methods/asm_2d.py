@@ -11,16 +11,23 @@ from asmpipe.methods.active.candidates import Costs
 from asmpipe.methods.active.gaussian import learn_gaussian, mahalanobis
 from asmpipe.methods.active.method import TrainingFaces
 from asmpipe.methods.active.window_method import WindowMethod, WindowSettings, stacked
+from asmpipe.methods.active.windows import Windows
 from asmpipe.methods.base import Between, Weights
 
 
 @dataclass(frozen=True)
 class Settings(WindowSettings):
     rank: Annotated[int, Between(0, 100)]  # of the covariance
+    normalise: bool = False  # beyond the paper: gradient magnitude over its mean in each window
 
 
 class Asm2d(WindowMethod):
     Settings = Settings
+
+    def windows(self, image: Array, side: int) -> Windows:
+        if self.settings.normalise:
+            return Windows(np.sqrt(image, dtype=np.float32), side, normalise=True)
+        return super().windows(image, side)
 
     def learn(self, faces: TrainingFaces, rng: np.random.Generator) -> Weights:
         landmarks = self.profiles(faces, rng, with_negatives=False)

@@ -7,11 +7,12 @@ from typing import Any
 
 from asmpipe.planning.methods import MethodPlan
 
-_SHARED = {"mirror": False, "poses": 0, "it_max": 20, "q": 0.95, "limit": 3.0}
+_SHARED: dict[str, Any] = {"mirror": False, "poses": 0, "it_max": 20, "q": 0.95, "limit": 3.0}
 _SHARED |= {"shrink_window": False, "many_starts": False}
-_MARCEL = _SHARED | {"levels": 4, "variance": 0.98, "half_length": 12}
+_MARCEL = _SHARED | {"levels": 4, "variance": 0.98, "half_length": 12, "stop": "shape"}
 _MARCEL_GRID: dict[str, Any] = {"L": [0, 1, 2, 3], "n_s": [2, 3, 4, 5]}
 _LE_VO = _SHARED | {"levels": 3, "variance": 0.975, "half_length": 7, "sigmoid_q": 100.0}
+_LE_VO |= {"stop": "still"}
 _LE_VO_GRID: dict[str, Any] = {"L": [1, 2], "n_s": [2, 3, 5, 7]}
 _NEGATIVES = {"negatives": 1000, "nearest_negative": 2.0, "furthest_negative": 8.0}
 _SVM = {"sobel": True, "canny": True, "svm": True, "rank": 31, "c": 2.0, "svm_c": 0.001}
@@ -20,7 +21,7 @@ _SVM |= {"shrink_descriptor": False, "shrink_window": True, "n_s": 7}
 PAPER_SETTINGS: dict[str, dict[str, Any]] = {
     "asm": _MARCEL_GRID | _MARCEL | {"ridge": 0.01},
     **dict.fromkeys(("elbp", "lbp-profile", "lbp-square", "lbp-divided"), _MARCEL_GRID | _MARCEL),
-    "asm-2d": _LE_VO_GRID | _LE_VO | {"rank": 31},
+    "asm-2d": _LE_VO_GRID | _LE_VO | {"rank": 31, "normalise": False},
     "mlp-asm": _LE_VO_GRID | _LE_VO | _NEGATIVES | {"hidden": 8, "penalty": 1.0, "steps": 25},
     "asm-svm": _LE_VO_GRID | _LE_VO | _NEGATIVES | _SVM,
 }

@@ -16,6 +16,7 @@ from asmpipe.methods.active.method import (
     TrainingFace,
     TrainingFaces,
 )
+from asmpipe.methods.active.search import StoppingSearch
 from asmpipe.methods.base import Between, Weights
 
 
@@ -26,6 +27,7 @@ class Settings(ShapeSettings):
 
 class HistogramMethod(ActiveShapeMethod):
     Settings = Settings
+    Search = StoppingSearch
 
     @abstractmethod
     def histograms(self, face: TrainingFace) -> Array:

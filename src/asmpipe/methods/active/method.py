@@ -67,7 +67,7 @@ class TrainingFaces:
 
 
 class ActiveShapeMethod(Method):
-    Search = Search
+    Search: ClassVar[type] = Search
     square: ClassVar[bool] = False  # candidates lie over a square, not along the normal
 
     @property

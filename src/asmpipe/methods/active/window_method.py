@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 
 from asmpipe.arrays import Array
 from asmpipe.methods.active.method import ActiveShapeMethod, ShapeSettings, TrainingFaces
+from asmpipe.methods.active.search import StoppingSearch
 from asmpipe.methods.active.windows import Windows
 from asmpipe.methods.base import Between
 
@@ -27,6 +28,7 @@ class ClassifierSettings(WindowSettings):
 
 
 class WindowMethod(ActiveShapeMethod):
+    Search: ClassVar[type] = StoppingSearch
     square = True
 
     @property
