@@ -9,6 +9,7 @@ from PIL import Image
 from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.kinds import KINDS
 from asmpipe.evaluation.fits import Fits
+from asmpipe.evaluation.light_curves import BAD_LIGHTS, STRENGTHS, LightFits
 from asmpipe.evaluation.results import MethodResult, Run
 from asmpipe.shapes.pca import ShapeModel
 from asmpipe.shapes.schemes import Contour, Scheme
@@ -139,6 +140,22 @@ def make_run(dataset, errors, bases=None, missed=None, kind="imm", start="given"
 
 def with_method(run, name, **changes):
     return replace(run, methods={**run.methods, name: replace(run.methods[name], **changes)})
+
+
+def with_light(run, costs):
+    """`costs[method][kind]` is the pixels that the strongest such light adds to every error."""
+    for method, own in costs.items():
+        fits = run.methods[method].fits[run.start, "test"]
+        fits = fits[np.isin(fits.rows, run.dataset.rows("test")[::2])]
+        offsets = fits.points - run.dataset.shapes(fits.rows)
+        away = offsets / np.linalg.norm(offsets, axis=-1, keepdims=True)
+        added = [0] + [
+            own.get(kind, 0) * STRENGTHS[kind].index(strength) / (len(STRENGTHS[kind]) - 1)
+            for kind, strength in BAD_LIGHTS
+        ]
+        points = np.stack([fits.points + each * away for each in added], axis=1)
+        run = with_method(run, method, light=LightFits(fits.rows, points))
+    return run
 
 
 def with_faces(run, change, **dataset_changes):

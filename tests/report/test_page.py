@@ -164,7 +164,7 @@ def test_detection_lists_the_methods_that_differ_from_the_detector(whole):
 def test_each_method_keeps_its_colour(whole):
     for name in ("overview", "cumulative_error", "marcel_figure_12", "marcel_figure_13"):
         svg = (whole[1] / "figures" / f"{name}.svg").read_text(encoding="utf-8")
-        assert all(colour in svg for colour in COLOURS.values())
+        assert all(COLOURS[method] in svg for method in PAPERS)
 
 
 def test_faces_can_be_turned_off(tmp_path):

@@ -22,10 +22,14 @@ def test_each_face_is_fitted_by_a_model_that_never_saw_its_subject(fresh, data):
         model = load_model(work / "asm/tuned.h5")
         found = model.locate(data / "xm2vts" / row["image"], min_face=100)[0]
         np.testing.assert_allclose(found.points.ravel(), predicted[row["image"]], atol=0.01)
+    # The curves hold every face here, so they start at the error of the folds' own fits.
+    curve = read_csv(fresh.results / "tables/light_curves.csv")[0]
     assert not list(fresh.results.glob("work/repeats/*/cache"))
     test = read_csv(fresh.results / "summary.csv")[0]
     about = load_model(fresh.results / "models/asm.h5").about
     assert (test["split"], test["faces"]) == ("test", "24")
+    assert curve["faces"] == "24"
+    assert float(curve["relative_error"]) == pytest.approx(float(test["relative_error"]), rel=0.02)
     assert about["training"]["train_faces"] + about["training"]["evaluation_faces"] == 24
     assert about["errors"][0]["mean_error_px"] == pytest.approx(float(test["mean_error_px"]))
 

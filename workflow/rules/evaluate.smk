@@ -1,5 +1,5 @@
 rule evaluate:
-    """Fit and time one shard of the evaluation, test and darkened sets."""
+    """Fit and time one shard of the evaluation, test and darkened sets, and of the light curves."""
     input:
         faces=rules.split.output.faces,
         tuned=tuned_model,
@@ -7,6 +7,7 @@ rule evaluate:
         calibration=rules.calibrate_boxes.output.calibration,
     output:
         fits=f"{WORK}/{{method}}/fits-{{shard}}.h5",
+        light=f"{WORK}/{{method}}/light-{{shard}}.h5",
     log:
         f"{LOGS}/{{method}}/evaluate-{{shard}}.log",
     conda:
@@ -18,7 +19,14 @@ rule evaluate:
     params:
         command=command("evaluate"),
         sources=sources("evaluate", method_modules),
-        settings=settings(lambda w: {"start": plan(w).start, "shard": plan(w).shard(w.shard)}),
+        settings=settings(
+            lambda w: {
+                "start": plan(w).start,
+                "shard": plan(w).shard(w.shard),
+                "seed": config["seed"],
+                "is_fold": bool(plan(w).fold),
+            }
+        ),
     shell:
         JOB
 

@@ -6,6 +6,7 @@ rule report:
         baseline=tested(rules.baseline.output.fits),
         models=lambda w: every(w.dataset, rules.publish.output.model),
         fits=tested(rules.evaluate.output.fits, all_seeds=True),
+        light=tested(rules.evaluate.output.light, all_seeds=True),
         cells=every_grid,
     output:
         record=f"{OUT}/run.json",

@@ -13,6 +13,7 @@ from asmpipe.datasets.splits import Split
 from asmpipe.datasets.subsets import subsets_of
 from asmpipe.evaluation.darkened_images import replace_darkened_images
 from asmpipe.evaluation.fits import read_fits
+from asmpipe.evaluation.light_curves import read_light_fits
 from asmpipe.evaluation.results import Run
 from asmpipe.io.atomic import write_text
 from asmpipe.model import load_model
@@ -27,12 +28,13 @@ def main(
     baseline: list[Path],
     models: list[Path],
     fits: list[Path],
+    light: list[Path],
     cells: list[Path],
     record: Path,
     predictions: dict[str, str],
     **run: Any,
 ) -> None:
-    """A method's `fits` and `cells` lie in a folder of its name. A scored model has no cells."""
+    """A method's files lie in a folder of its name. A scored model has no cells."""
     dataset, kind = as_scored(Dataset.load(faces)), KINDS[run["kind"]]
     settings = run["config"]["report"]
     grids = {path.parent.name: json.loads(path.read_bytes()) for path in cells}
@@ -40,6 +42,7 @@ def main(
         name: method_result(
             load_model(model),
             read_fits([path for path in fits if path.parent.name == name], dataset),
+            read_light_fits([path for path in light if path.parent.name == name]),
             pd.DataFrame(grids.get(name)),
             run["departures"][name],
             traced=not run["config"]["folds"],

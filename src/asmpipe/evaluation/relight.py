@@ -37,6 +37,13 @@ def side_light(grey: Array, points: Array, eyes: Array, seed: int) -> Array:
     Either may hold NaN. The seed chooses the side, the lamp's angle and the sensor's noise.
     """
     random = np.random.default_rng(seed)
+    light = side_light_field(grey, points, eyes, random)
+    light *= grey
+    return photograph(light, random.standard_normal(np.shape(grey), np.float32))
+
+
+def side_light_field(grey: Array, points: Array, eyes: Array, random: np.random.Generator) -> Array:
+    """The factor by which the side light multiplies each pixel of `grey`."""
     tilt = random.uniform(-LAMP_TILT_DEGREES, LAMP_TILT_DEGREES)
     bearing = np.radians(random.choice([0, 180]) + tilt)
     angle = np.radians(random.uniform(*LAMP_DEGREES))
@@ -46,15 +53,12 @@ def side_light(grey: Array, points: Array, eyes: Array, seed: int) -> Array:
     centre, radius, roll = _placement(grey, points, eyes)
     axes = radius * _STEP * _rotation(bearing + roll)
     to_image = np.column_stack([axes, centre - axes.sum(axis=1) * (_CELLS // 2)])
-    light: Array = cv2.warpAffine(
-        field, to_image, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE
-    )
-    light *= grey
+    return cv2.warpAffine(field, to_image, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
 
-    noise: Array = np.empty_like(light)
-    random.standard_normal(dtype=np.float32, out=noise)
-    noise *= np.sqrt(READ_NOISE**2 + SHOT_NOISE * light)
-    light += noise
+
+def photograph(light: Array, deviates: Array) -> Array:
+    """What the sensor records of `light`, which is overwritten. `deviates` are standard normal."""
+    light += deviates * np.sqrt(READ_NOISE**2 + SHOT_NOISE * light)
     return np.rint(light.clip(0, 255, out=light), out=light).astype(np.uint8)
 
 

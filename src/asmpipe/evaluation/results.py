@@ -10,6 +10,7 @@ from asmpipe.arrays import Array, Box
 from asmpipe.datasets.faces import Dataset
 from asmpipe.datasets.kinds.base import Kind
 from asmpipe.evaluation.fits import FitSets
+from asmpipe.evaluation.light_curves import LightFits
 from asmpipe.shapes.pca import ShapeModel
 
 OWN_START = "own"  # where all methods are outside tools, which found their own boxes
@@ -27,6 +28,8 @@ class MethodResult:
     trained_with_shadows: bool | None = None
     shape_model: ShapeModel | None = None
     trace: Callable[[Array, Box], Sequence[Array]] | None = None  # a fit's shapes, step by step
+    light: LightFits | None = None  # its fits for the light curves
+    terms: Sequence[str] = ()  # a sentence for each source whose terms the model inherits
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.statistics import Bootstrap, Sample
 
 START_SHAPE = "start shape"
+BUNDLED = "bundled"
+NOT_VARIANTS = START_SHAPE, BUNDLED, "cascade-tuned"  # the last two run the cascade's code
 
 
 class Summary:
@@ -82,11 +84,11 @@ class Summary:
 
     def base(self, method: str) -> str:
         """The method that a variant is made from. Any other is its own base."""
-        return method if method == START_SHAPE else self.run.methods[method].base or method
+        return method if method in NOT_VARIANTS else self.run.methods[method].base or method
 
     def is_faithful(self, method: str) -> bool:
         """Whether it is a method of ours, under its own name and with its paper's settings."""
         if method not in self.run.methods:
             return method == START_SHAPE
         result = self.run.methods[method]
-        return result.base == method and not result.departures
+        return bool(result.base) and self.base(method) == method and not result.departures

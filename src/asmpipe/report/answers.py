@@ -4,12 +4,10 @@ import math
 from dataclasses import dataclass
 
 from asmpipe.evaluation.measures import Measures
-from asmpipe.evaluation.statistics import MIN_SUBJECTS, Estimate
+from asmpipe.evaluation.statistics import MIN_SUBJECTS
 from asmpipe.evaluation.summary import START_SHAPE, Summary
 from asmpipe.problems import counted
-from asmpipe.report.labels import Quantity, is_simulated, listing, quantities, with_missed
-
-PLAIN, CHANGE = Quantity(""), Quantity("", signed=True)
+from asmpipe.report.labels import is_simulated, listing, quantities, stated, with_missed
 
 
 @dataclass(frozen=True)
@@ -30,11 +28,6 @@ def answers(summary: Summary) -> list[Answer]:
 def shared_error(lit: Measures, dark: Measures) -> str:
     """The error that both sets' annotations allow."""
     return "relative_error" if lit.has_shapes and dark.has_shapes else "eye_centre_relative"
-
-
-def _stated(estimate: Estimate, unit: str, quantity: Quantity = PLAIN) -> str:
-    interval = quantity.interval(estimate)
-    return f"{quantity.number(estimate.value)}{unit}" + (f" ({interval})" if interval else "")
 
 
 def _which(summary: Summary) -> str:
@@ -60,7 +53,7 @@ def _which(summary: Summary) -> str:
     time = test["ms_per_face"].value
     return (
         f"{reason} On the test set its {error.name.lower()} is"
-        f" {_stated(test[test.main_error], error.unit)}, or {pixels.value:.2f} px, with"
+        f" {stated(test[test.main_error], error.unit)}, or {pixels.value:.2f} px, with"
         f" {test.missed} of {counted(test.faces, 'face')} missed."
     ) + f" A fit takes {time:.2f} ms." * math.isfinite(time)
 
@@ -79,7 +72,7 @@ def _how_sure(summary: Summary) -> tuple[str, str]:
         way, sign = ("higher", 1) if gaps[rival].value >= 0 else ("lower", -1)
         sentences.append(
             f"Its strongest rival there, {rival}, has an error"
-            f" {_stated(gaps[rival] * sign, f' percentage points {way}')}."
+            f" {stated(gaps[rival] * sign, f' percentage points {way}')}."
         )
     ahead, level = ([name for name, gap in gaps.items() if gap.sign == sign] for sign in (-1, 0))
     if math.isnan(test["capped_error"].interval[0]):
@@ -120,7 +113,7 @@ def _darkness(summary: Summary) -> tuple[str, str]:
     where = "Under simulated side light" if is_simulated(run, "darkened") else "On the darkened set"
     detail = (
         f"{where} its {error.name.lower()}, in {error.unit},"
-        f" changes by {_stated(dark[name] - lit[name], ' percentage points', CHANGE)}."
+        f" changes by {stated(dark[name] - lit[name], ' percentage points', signed=True)}."
         f" It misses {dark.missed} of {counted(dark.faces, 'darkened face')}."
     )
     if len(run.methods) > 1:

@@ -8,6 +8,7 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import Any
 
 import matplotlib as mpl
@@ -23,6 +24,9 @@ WIDTH = 10.0
 CHARACTER = 0.075  # a generous mean width
 FOOTER = 0.3
 INK, FAINT = "#1c2330", "#5b6472"
+
+Legend = dict[str, dict[str, Any]]
+"""Line styles by name."""
 
 SETTINGS: dict[Any, Any] = {
     "font.size": 9,
@@ -69,28 +73,39 @@ def text_width(texts: Sequence[str]) -> float:
     return CHARACTER * max(map(len, texts), default=0)
 
 
-class Canvas:
-    """A row of panels `height` inches tall, under a legend of line styles by name."""
+def _lines(legend: Legend) -> int:
+    columns = int(WIDTH / (text_width([short(name) for name in legend]) + 0.8))
+    return math.ceil(len(legend) / columns)
 
-    def __init__(self, height: float, legend: dict[str, dict[str, Any]] | None = None) -> None:
-        names = [short(name) for name in legend or {}]
-        columns = int(WIDTH / (text_width(names) + 0.8))
-        self._height = height
-        self._total = FOOTER + height + 0.21 * math.ceil(len(names) / columns) + 0.1 * bool(names)
+
+class Canvas:
+    """Rows of panels `height` inches tall, each under its legend. With no legend, one row."""
+
+    def __init__(self, height: float, *legends: Legend) -> None:
+        heights = [
+            height + 0.21 * _lines(legend) + 0.1 * bool(legend) for legend in legends or [{}]
+        ]
+        self._height, self._total = height, FOOTER + sum(heights)
+        self._floors = [self._total - depth for depth in accumulate(heights)]
         self.figure = Figure(figsize=(WIDTH, self._total))
-        if legend:
-            handles = [Line2D([], [], **style) for style in legend.values()]
-            columns = math.ceil(len(names) / math.ceil(len(names) / columns))
-            self.figure.legend(handles, names, loc="upper center", ncols=columns, borderpad=0)
+        for legend, floor, own in zip(legends, self._floors, heights, strict=False):
+            self.figure.legend(
+                [Line2D([], [], **style) for style in legend.values()],
+                [short(name) for name in legend],
+                loc="upper center",
+                bbox_to_anchor=(0.5, (floor + own) / self._total),
+                ncols=math.ceil(len(legend) / _lines(legend)),
+                borderpad=0,
+            )
 
     def _axes(self, left: float, bottom: float, width: float, height: float) -> Axes:
         total = self._total
-        return self.figure.add_axes(
-            (left / WIDTH, (FOOTER + bottom) / total, width / WIDTH, height / total)
-        )
+        return self.figure.add_axes((left / WIDTH, bottom / total, width / WIDTH, height / total))
 
-    def panel(self, left: float, right: float, title: str, x: str, y: str = "") -> Axes:
-        axes = self._axes(left, 0.5, right - left, self._height - 0.8)
+    def panel(
+        self, left: float, right: float, title: str, x: str, y: str = "", row: int = 0
+    ) -> Axes:
+        axes = self._axes(left, self._floors[row] + 0.5, right - left, self._height - 0.8)
         axes.set_title(title)
         axes.set_xlabel(x)
         axes.set_ylabel(y)
@@ -103,7 +118,7 @@ class Canvas:
 
     def sheet(self) -> Axes:
         """Bare axes over the whole canvas, in inches from its top left."""
-        axes = self._axes(0, 0, WIDTH, self._height)
+        axes = self._axes(0, FOOTER, WIDTH, self._height)
         axes.set(xlim=(0, WIDTH), ylim=(self._height, 0))
         axes.set_axis_off()
         return axes

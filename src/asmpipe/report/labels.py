@@ -80,6 +80,18 @@ def quantities(run: Run) -> dict[str, Quantity]:
     }
 
 
+def noun(run: Run) -> str:
+    """What the landmarks lie on."""
+    return "face" if run.dataset.scheme.eyes else "object"
+
+
+def stated(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
+    """For a sentence: the value, and its interval in brackets."""
+    quantity = Quantity("", signed=signed)
+    interval = quantity.interval(estimate)
+    return f"{quantity.number(estimate.value)}{unit}" + (f" ({interval})" if interval else "")
+
+
 def is_simulated(run: Run, split: str) -> bool:
     return any(face.shadow_seed is not None for face in run.dataset.faces if face.split == split)
 
@@ -113,13 +125,20 @@ def origin(run: Run, splits: Iterable[str], starts: Sequence[str] = ()) -> Origi
     )
 
 
+def relit_origin(run: Run) -> Origin:
+    """Of results on test images whose light the workflow changed."""
+    lit = origin(run, ["test"])
+    data = "generated and " * run.kind.generated + "simulated"
+    return Origin(lit.start, data, f"{lit.text} The light is simulated.")
+
+
 def settings_text(settings: Mapping[str, Any]) -> str:
     """With values as config.yaml spells them."""
     return ", ".join(f"{key}={json.dumps(value, default=dict)}" for key, value in settings.items())
 
 
-def listing(words: Sequence[str]) -> str:
-    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
+def listing(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
 
 
 def with_missed(text: str, missed: int) -> str:

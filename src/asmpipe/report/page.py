@@ -19,6 +19,7 @@ from asmpipe.report.sections.darkness import darkness_section
 from asmpipe.report.sections.detection import detection_section
 from asmpipe.report.sections.fits import fits_section
 from asmpipe.report.sections.grid import grid_section
+from asmpipe.report.sections.light import light_section
 from asmpipe.report.sections.modes import modes_section
 from asmpipe.report.sections.overview import overview_picture, ranking_section
 from asmpipe.report.sections.published import published_section
@@ -37,6 +38,7 @@ SECTIONS = (
     accuracy_section,
     subsets_section,
     darkness_section,
+    light_section,
     detection_section,
     confidence_section,
     variants_section,

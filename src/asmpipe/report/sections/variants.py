@@ -11,7 +11,9 @@ from asmpipe.report.tables import Column, Table, text_column
 def variants_section(summary: Summary) -> Section:
     run = summary.run
     varied = dict.fromkeys(
-        each.base for name, each in run.methods.items() if not summary.is_faithful(name)
+        summary.base(name)
+        for name, each in run.methods.items()
+        if each.base and not summary.is_faithful(name)
     )
     methods = [
         method
@@ -67,4 +69,4 @@ def _differences(summary: Summary, method: str) -> str:
         )
     if own.departures:
         return f"From the paper: {settings_text(own.departures)}"
-    return "" if own.base == method else f"Its base, {own.base}, was not run"
+    return "" if summary.base(method) == method else f"Its base, {own.base}, was not run"
