@@ -1,7 +1,6 @@
 """Work on many items in threads, with the results in order, until a signal asks to stop."""
 
 import os
-import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -11,22 +10,6 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-
-@contextmanager
-def deferred_signals(received: list[int]) -> Iterator[None]:
-    """Note each Ctrl-C, SIGTERM or closed terminal in `received`, instead of stopping."""
-    numbers = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
-    usual = {
-        number: signal.signal(number, lambda sent, _: received.append(sent))
-        for number in numbers
-        if signal.getsignal(number) != signal.SIG_IGN  # as SIGHUP is under `nohup`
-    }
-    try:
-        yield
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
 
 
 def in_order(

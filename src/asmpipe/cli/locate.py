@@ -17,13 +17,14 @@ from tqdm import tqdm
 
 from asmpipe import __version__
 from asmpipe.arrays import Box
-from asmpipe.cli.batch import deferred_signals, in_order, usable_cores
+from asmpipe.cli.batch import in_order, usable_cores
 from asmpipe.cli.columns import Columns, write_crops
 from asmpipe.cli.console import announce_compiling, say
 from asmpipe.cli.output_formats import FOLDER_FORMATS, LeastSureFirst, choose_format, make_writer
 from asmpipe.cli.outputs import Outputs
 from asmpipe.cli.overlay import write_overlay
 from asmpipe.cli.photos import InputImage, list_images
+from asmpipe.cli.signals import deferred_signals
 from asmpipe.cli.writers import Writer
 from asmpipe.datasets.files import OVERLAY_SUFFIX, is_image
 from asmpipe.detect.detectors import detector_module

@@ -7,10 +7,13 @@ of the options that made it.
 
 import hashlib
 import os
+import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
+from typing import TextIO
 
 from asmpipe.errors import InputError
 from asmpipe.io.atomic import atomic, link_target
@@ -56,6 +59,19 @@ class Outputs:
                 with (path.parent / RECORD).open("a", encoding="ascii") as file:
                     file.write(f"{checksum} {self._options}\n")
 
+    @contextmanager
+    def opened(self, path: Path | None, kept: int = 0) -> Iterator[TextIO]:
+        """The terminal if there is no `path`. A file goes on from its first `kept` bytes."""
+        if path is None:
+            yield sys.stdout
+            return
+        with nullcontext(path) if is_stream(path) else self.replacing(path) as target:
+            if kept:
+                shutil.copyfile(path, target)
+                os.truncate(target, kept)
+            with target.open("a", encoding="utf-8", newline="") as stream:
+                yield stream
+
     def remove(self, path: Path) -> None:
         self.check(path)
         path.unlink(missing_ok=True)
@@ -63,6 +79,11 @@ class Outputs:
     def _written_with(self, path: Path) -> str | None:
         path = link_target(path)
         return self._record(path.parent).get(_checksum(path.name, path))
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a pipe or a device, which is written directly and never replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
 
 
 def _checksum(name: str, content: Path) -> str:

@@ -13,12 +13,13 @@ import cv2
 from tqdm import tqdm
 
 from asmpipe.arrays import Array
-from asmpipe.cli.batch import deferred_signals, prefetched
+from asmpipe.cli.batch import prefetched
 from asmpipe.cli.columns import Columns, write_crops
 from asmpipe.cli.console import announce_compiling, say
-from asmpipe.cli.outputs import Outputs
+from asmpipe.cli.outputs import Outputs, is_stream
 from asmpipe.cli.overlay import drawn
 from asmpipe.cli.photos import list_images
+from asmpipe.cli.signals import deferred_signals
 from asmpipe.errors import InputError
 from asmpipe.io.atomic import real_path
 from asmpipe.io.formats.annotation import natural_order
@@ -82,7 +83,7 @@ def run(
             if rows is None:  # no output is touched until a frame has been read
                 if output or overlay:
                     stack.enter_context(deferred_signals(signals))
-                rows = _opened(output, outputs, stack)
+                rows = stack.enter_context(outputs.opened(output))
                 rows.write(csv_line(["frame", "time", "track", *columns.header[1:]]))
                 film = overlay and stack.enter_context(
                     VideoWriter(stack.enter_context(outputs.replacing(overlay)), video.rate)
@@ -119,21 +120,13 @@ def _check_outputs(
     files: dict[str, Path | None], sources: Iterable[Path], outputs: Outputs
 ) -> None:
     for suffix, path in files.items():
-        if path is None or (path.exists() and not path.is_file() and not path.is_dir()):
+        if path is None or is_stream(path):
             continue
         if real_path(path) in map(real_path, sources):
             raise InputError(f"{path} would replace an input")
         if path.suffix.lower() != suffix or path.is_dir():
             raise InputError(f"{path}: name a {suffix} file")
         outputs.check(path)
-
-
-def _opened(output: Path | None, outputs: Outputs, stack: ExitStack) -> TextIO:
-    if output is None:
-        return sys.stdout
-    if output.is_file() or not output.exists():  # a pipe or a device is written directly
-        output = stack.enter_context(outputs.replacing(output))
-    return stack.enter_context(output.open("w", encoding="utf-8", newline=""))
 
 
 def _labelled(pixels: Array, faces: list[LocatedFace]) -> Array:

@@ -2,19 +2,16 @@
 
 import csv
 import json
-import os
-import shutil
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Generic, TextIO, TypeVar
 
 import numpy as np
 
 from asmpipe.cli.columns import Columns
-from asmpipe.cli.outputs import Outputs
+from asmpipe.cli.outputs import Outputs, is_stream
 from asmpipe.cli.photos import InputImage
 from asmpipe.errors import InputError
 from asmpipe.io.formats.tables import csv_line, unguarded
@@ -45,7 +42,7 @@ class StreamWriter(Writer[Face]):
     def __init__(self, output: Path | None, outputs: Outputs) -> None:
         super().__init__()
         self._output, self._outputs = output, outputs
-        self._file = output if output and (output.is_file() or not output.exists()) else None
+        self._file = output if output and not is_stream(output) else None
         self.writes_files = self._file is not None
         self._stream: TextIO | None = None
         self._kept = 0  # the bytes of an earlier output that this one goes on from
@@ -87,15 +84,9 @@ class StreamWriter(Writer[Face]):
 
     @contextmanager
     def _opened(self) -> Iterator[TextIO]:
-        with self._outputs.replacing(self._file) if self._file else nullcontext() as scratch:
-            if scratch and self._file and self._kept:
-                shutil.copyfile(self._file, scratch)
-                os.truncate(scratch, self._kept)
-            path = scratch or self._output  # a pipe or a device is written directly
-            opened = path and path.open("a", encoding="utf-8", newline="")
-            with opened or nullcontext(sys.stdout) as stream:
-                yield stream
-                stream.write(self.tail())
+        with self._outputs.opened(self._output, self._kept) as stream:
+            yield stream
+            stream.write(self.tail())
 
 
 class CsvWriter(StreamWriter[LocatedFace]):
