@@ -14,8 +14,9 @@ MARKED := test-cluster test-conda test-browser test-install
 
 .PHONY: run test $(MARKED) lint bundle benchmark
 
+# FLAGS go to Snakemake: `make run FLAGS=--logger-asmpipe-off` shows its own output.
 run: $(INSTALLED)
-	$(SNAKEMAKE)
+	@$(SNAKEMAKE) $(FLAGS)
 
 # The workers fill the cores, so more threads would only compete.
 test: $(INSTALLED)

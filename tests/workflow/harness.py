@@ -14,8 +14,12 @@ import numpy as np
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 WORKFLOW = ("Snakefile", "config.yaml", "workflow", "envs", "profiles", "src")
+WITH_HOOKS = os.pathsep.join(
+    filter(None, [str(Path(__file__).with_name("hooks")), os.environ.get("PYTHONPATH")])
+)
 PAIR = ("asm", "lbp-divided")
 OTHERS = ("elbp", "lbp-profile", "lbp-square", "asm-2d", "mlp-asm", "asm-svm", "cascade")
+LOGS = ".snakemake/log/*.log"
 SPLITS = ("evaluation", "test", "darkened")
 
 
@@ -82,18 +86,20 @@ def assert_same_points(one, other, methods=PAIR, tolerance=0.0):
 class Outcome:
     status: int
     terminal: str
+    log: str  # Snakemake's own, which a dry run prints and does not keep
 
     @property
     def jobs(self):
         """Those that started, or would: `rule`, or `rule:method` or `rule:feature`."""
-        jobs = set()
-        for rule, block in re.findall(r"^(?:local)?rule (\w+):\n((?: .*\n)+)", self.terminal, re.M):
+        jobs, log = set(), self.log or self.terminal
+        for rule, block in re.findall(r"^(?:local)?rule (\w+):\n((?: .*\n)+)", log, re.M):
             detail = re.findall(r"wildcards: .*(?:method|feature)=([\w-]+)", block)
             jobs.add(":".join([rule, *detail]))
         return jobs - {"all"}
 
 
 def execute(command, folder, environment=None, succeeds=True):
+    earlier = set(Path(folder).glob(LOGS))
     # In a session of its own, so that killing its process group spares pytest.
     done = subprocess.run(
         list(map(str, command)),
@@ -107,7 +113,8 @@ def execute(command, folder, environment=None, succeeds=True):
         timeout=1200,
     )
     assert (done.returncode == 0) == succeeds, done.stdout
-    return Outcome(done.returncode, done.stdout)
+    logs = set(Path(folder).glob(LOGS)) - earlier
+    return Outcome(done.returncode, done.stdout, "".join(log.read_text("utf-8") for log in logs))
 
 
 @dataclass
@@ -126,7 +133,7 @@ class Project:
     def run(self, *arguments, succeeds=True, fault=None, watch=False, **changes):
         """`changes` to the config last for this run. A `fault`, (stage, kind), strikes once."""
         (self.folder / "test.json").write_text(json.dumps(merged(self.config, changes)))
-        environment = {"PYTHONPATH": str(Path(__file__).with_name("hooks"))}
+        environment = {"PYTHONPATH": WITH_HOOKS}
         if fault:
             (self.folder / "fault-happened").unlink(missing_ok=True)
             environment |= {"TEST_FAILING_STAGE": fault[0], "TEST_FAULT": fault[1]}

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import signal
 
@@ -32,6 +33,8 @@ def test_a_fault_leaves_no_output_and_the_next_run_finishes(
     failed = project.run(MODEL, fault=(stage, fault), succeeds=False)
     if cause:
         assert any(line.startswith(cause) for line in failed.terminal.splitlines())
+        assert re.search(rf"failed\. Log: results/xm2vts/logs/\S*{stage}", failed.terminal)
+        assert len(failed.terminal.splitlines()) < 10
     else:
         assert failed.status == -signal.SIGKILL
     assert not (project.results / output).exists()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from workflow.harness import execute, read_csv
+from workflow.harness import WITH_HOOKS, execute, read_csv
 
 from asmpipe.cli.main import main
 from asmpipe.cli.run import results_folder
@@ -47,10 +47,22 @@ def test_a_second_folder_of_one_name_gets_results_of_its_own(data, tmp_path):
         flags = ["--config", "datasets={images: {scheme: xm2vts68}}", "--until", "split"]
         outcome = execute([sys.executable, "-m", "asmpipe", "run", folder, *flags], tmp_path)
         assert re.search(r"^Split .* train, ", outcome.terminal, re.M)
+        assert "\n- The darkened set is simulated" in outcome.terminal
+        assert "Report: " not in outcome.terminal
     assert "results/images is another folder's" in outcome.terminal
     tables = {path.parent.name: read_csv(path) for path in tmp_path.glob("results/*/splits.csv")}
     lit = {name: sum(row["split"] != "darkened" for row in rows) for name, rows in tables.items()}
     assert lit == {"images": 24, "B-images": 18}
+
+
+def test_from_is_a_setting_only_when_given(folder, tmp_path, monkeypatch):
+    def settings(command, job_script):
+        return json.loads(Path(command[command.index("--configfile") + 1]).read_bytes())
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("asmpipe.cli.run.supervise", settings)
+    assert "from_model" not in main(["run", str(folder)])
+    assert main(["run", str(folder), "--from", "a.h5"])["from_model"] == str(tmp_path / "a.h5")
 
 
 def test_a_folder_keeps_the_results_that_it_has(tmp_path):
@@ -81,15 +93,12 @@ def test_a_folder_keeps_the_results_that_it_has(tmp_path):
     ids=["SIGTERM", "SIGINT", "Ctrl-C"],
 )
 def test_a_signal_ends_snakemake_and_its_jobs(folder, tmp_path, send, number):
-    hooks = [str(Path(__file__).with_name("hooks")), os.environ.get("PYTHONPATH", "")]
-    hang = {
-        "PYTHONPATH": os.pathsep.join(hooks),
-        "TEST_FAILING_STAGE": "ingest",
-        "TEST_FAULT": "hang",
-    }
+    hang = {"PYTHONPATH": WITH_HOOKS, "TEST_FAILING_STAGE": "ingest", "TEST_FAULT": "hang"}
     command = [sys.executable, "-m", "asmpipe", "run", folder]
     # In a session of its own, so that a signal to its process group spares pytest.
-    run = subprocess.Popen(command, cwd=tmp_path, env=os.environ | hang, start_new_session=True)
+    run = subprocess.Popen(
+        command, cwd=tmp_path, env=os.environ | hang, stderr=subprocess.PIPE, start_new_session=True
+    )
     try:
         while not (tmp_path / "fault-happened").exists():
             assert run.poll() is None
@@ -97,7 +106,10 @@ def test_a_signal_ends_snakemake_and_its_jobs(folder, tmp_path, send, number):
         started = psutil.Process(run.pid).children(recursive=True)
         assert any("ingest" in process.cmdline() for process in started)
         send(run.pid, number)
-        assert run.wait(60) == 128 + number
+        stopping, stopped = run.communicate(timeout=60)[1].decode().splitlines()
+        assert run.returncode == 128 + number
+        assert stopping.startswith("asmpipe: stopping")
+        assert stopped.startswith("asmpipe: stopped after 0 of ")
         assert [process for process in started if process.is_running()] == []
     finally:
         if run.poll() is None:

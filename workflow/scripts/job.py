@@ -52,9 +52,10 @@ def main(package: str, rule: str, threads: str, *words: str) -> None:
         if not isinstance(error.__cause__, OSError):
             raise
         sys.exit(f"asmpipe {rule}: {error.__cause__}")
-    except KeyboardInterrupt:
-        sys.exit(130)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)

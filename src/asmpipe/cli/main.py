@@ -2,13 +2,15 @@
 
 import argparse
 import io
-import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from asmpipe import __version__
+from asmpipe.cli.flags import Parser, flags_in, flags_of, unknown
+from asmpipe.cli.pipes import discard
 from asmpipe.errors import InputError
 
 LABEL_FORMATS = ("coco", "cvat", "labelme", "dlib", "tps", "pts")
@@ -55,21 +57,13 @@ Any further flag goes to Snakemake."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = _parser()
-    arguments, further = parser.parse_known_args(argv)
-    options = vars(arguments)
-    command = options.pop("command")
-    if command == "run":
-        options["snakemake_flags"] = further
-    elif further:
-        parser.error(f"unrecognized arguments: {' '.join(further)}")
+    command, options = _arguments(sys.argv[1:] if argv is None else list(argv))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as in a file, whatever the locale
     try:
         return import_module(f"asmpipe.cli.{command}").run(**options)
     except BrokenPipeError:
-        # The reader, such as `head`, has left. Python would complain again on flushing at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         return 141
     except (InputError, OSError) as error:
         print(f"asmpipe: {error}", file=sys.stderr)
@@ -78,10 +72,33 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="asmpipe", description="Train, judge and use facial landmark models."
-    )
+def _arguments(words: list[str]) -> tuple[str, dict[str, Any]]:
+    """The command, and the keyword arguments of its module's `run`."""
+    parser, commands = _parsers()
+    first = words[0] if words else ""
+    if first not in [*commands, *flags_of(parser)]:
+        if not first:
+            parser.error(f"name a command: {', '.join(commands)}. See --help")
+        what = "flag" if flags_in([first]) else "command"
+        parser.error(unknown(what, first, [*commands, *flags_of(parser)]))
+    arguments, further = parser.parse_known_args(words)
+    options = vars(arguments)
+    command = options.pop("command")
+    own = commands[command]
+    if command == "run":
+        options["snakemake_flags"] = further
+        if further:
+            import_module("asmpipe.cli.snakemake_flags").check_flags(further, own)
+    elif wrong := flags_in(further):
+        own.error(unknown("flag", wrong[0], flags_of(own)))
+    elif further:
+        own.error(f"did not expect {further[0]}. See --help")
+    return command, options
+
+
+def _parsers() -> tuple[Parser, dict[str, Parser]]:
+    """That of `asmpipe`, and that of each command."""
+    parser = Parser(prog="asmpipe", description="Train, judge and use facial landmark models.")
     parser.add_argument("--version", action="version", version=f"asmpipe {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
@@ -148,6 +165,13 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", type=Path, help="images, and their landmarks as .pts, CSV, COCO or the like")
     add("-c", "--cores", default="all", metavar="N", help="jobs at a time (default: one a core)")
     add("--methods", nargs="+", metavar="M", help="(default: cascade lbp-divided asm)")
+    add(
+        "--from",
+        dest="from_model",
+        type=Path,
+        metavar="MODEL",
+        help="the model that cascade-tuned starts from (default: the bundled one)",
+    )
     add("--results", metavar="DIR", help="(default: results)")
     add("--folds", type=_positive, metavar="K", help="cross-validate by subject")
     add("--seeds", type=_positive, metavar="N", help="repeat the training, to measure its spread")
@@ -155,9 +179,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--predictions", nargs="+", default=[], type=Path, metavar="FILE", help="of other tools")
     add("--darkened-images", action="store_true", help="also write the darkened test images")
     _add_dataset_options(add)
+    add("--snakemake-output", action="store_true", help="show it, in place of the progress bar")
     add("-C", "--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE")
     add("--configfile", nargs="+", action="extend", default=[], type=Path, metavar="YAML")
-    return parser
+    return parser, commands.choices
 
 
 def _add_dataset_options(add: Callable[..., object]) -> None:

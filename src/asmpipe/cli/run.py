@@ -1,6 +1,5 @@
 """`asmpipe run`: the workflow on one folder, from any directory."""
 
-import argparse
 import re
 import sys
 from itertools import chain, count
@@ -9,6 +8,7 @@ from typing import Any
 
 from snakemake.utils import update_config
 
+from asmpipe.cli.snakemake_flags import known_flags, with_profiles
 from asmpipe.cli.supervise import supervise
 from asmpipe.datasets.files import located
 from asmpipe.errors import InputError
@@ -17,13 +17,13 @@ from asmpipe.io.ledger import Ledger
 from asmpipe.planning.config_files import PIPELINE, read_config, settings_file
 
 DEFAULT_METHODS = ["cascade", "lbp-divided", "asm"]
-CLUSTER_PROFILES = ("profiles/slurm", "profiles/generic")
 
 
 def run(
     folder: Path,
     cores: str,
     methods: list[str] | None,
+    from_model: Path | None,
     results: str | None,
     predictions: list[Path],
     darkened_images: bool,
@@ -32,18 +32,20 @@ def run(
     seeds: int | None,
     config: list[str],
     configfile: list[Path],
+    snakemake_output: bool,
     snakemake_flags: list[str],
     **entry: str | None,
 ) -> int:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
-    defaults, known = read_config(PIPELINE / "config.yaml"), _known_flags(snakemake_flags)
+    defaults, known = read_config(PIPELINE / "config.yaml"), known_flags(snakemake_flags)
     name = _slug(folder.resolve().name) or "faces"
     if name in defaults["datasets"]:
         name = f"my-{name}"
     settings: dict[str, Any] = {"dataset": name, "methods": DEFAULT_METHODS}
     flags = _given(methods=methods, results=results, datasets={name: _dataset(folder, entry)})
     flags |= _given(
+        from_model=from_model and str(located(Path(), from_model)),
         folds=folds,
         seeds=seeds,
         predictions=[str(located(Path(), path)) for path in predictions],
@@ -62,19 +64,12 @@ def run(
 
     # In a file, because Snakemake reads quotes and digits in `--config` values as syntax.
     ours = settings_file(settings, sort_keys=False).absolute()
-    command = [sys.executable, "-m", "snakemake", *map(_with_packaged_profile, snakemake_flags)]
+    command = [sys.executable, "-m", "snakemake", *with_profiles(snakemake_flags)]
     command += ["--snakefile", str(PIPELINE / "Snakefile"), "--configfile", str(ours)]
     # Under a profile, `all` would limit a whole cluster to this machine's number of cores.
     command += [] if known.profile and cores == "all" else ["--cores", cores]
-    command += [] if snakemake_flags else ["--quiet", "rules", "host"]
-    summary = output / "summary.txt"
-    before = _written(summary)
-    status = supervise(command, job_script=str(PIPELINE / "workflow/scripts/job.py"))
-    # A flag such as --dry-run can succeed and leave an outdated summary, or none.
-    if status == 0 and (_written(summary) not in (before, None) or not snakemake_flags):
-        table, _, best = summary.read_text(encoding="utf-8").rpartition("Best model: ")
-        print(f"\n{table}Report: {output / 'report.html'}\nBest model: {output / best.strip()}")
-    return status
+    command += ["--logger-asmpipe-off"] if snakemake_output else []
+    return supervise(command, job_script=str(PIPELINE / "workflow/scripts/job.py"))
 
 
 def results_folder(results: Path, name: str, folder: Path) -> Path:
@@ -114,19 +109,3 @@ def _assignment(text: str) -> dict[str, Any]:
         raise InputError(f"--config: {text!r} is not KEY=VALUE")
     nested = value.lstrip().startswith(("[", "{", "'", '"'))
     return {key: parse_yaml(value, f"--config {key}", as_text=True) if nested else value or None}
-
-
-def _known_flags(flags: list[str]) -> argparse.Namespace:
-    """Those of Snakemake's that matter here too."""
-    parser = argparse.ArgumentParser(prog="asmpipe run", add_help=False, allow_abbrev=False)
-    parser.add_argument("-d", "--directory", default="")
-    parser.add_argument("--profile")
-    return parser.parse_known_args(flags)[0]
-
-
-def _with_packaged_profile(flag: str) -> str:
-    return str(PIPELINE / flag) if flag in CLUSTER_PROFILES and not Path(flag).exists() else flag
-
-
-def _written(path: Path) -> int | None:
-    return path.stat().st_mtime_ns if path.exists() else None

@@ -16,6 +16,7 @@ from asmpipe.io.atomic import write_text
 from asmpipe.problems import counted
 
 REBUILDABLE = ("cache", "faces", "logs", "work")  # folders that hold nothing worth keeping
+MOVED = "Moved "  # begins the message that a run passes on from a job's log to the terminal
 
 
 class Ledger:
@@ -84,7 +85,7 @@ class Ledger:
             (moved := target / self._name(path)).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(path, moved)
         _remove_empty_folders(paths)
-        print(f"Moved {counted(len(paths), 'file')} {which} to {target}", file=sys.stderr)
+        print(f"{MOVED}{counted(len(paths), 'file')} {which} to {target}", file=sys.stderr)
         return target
 
     def _name(self, path: Path) -> str:
