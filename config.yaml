@@ -4,7 +4,8 @@
 dataset: demo # an entry under `datasets`, or a list of them
 data: data # the folder that the datasets' roots are relative to
 results: results # each dataset writes to a folder of its name in here
-methods: all # or a list of names from `method_settings`
+methods: all # or `recommended`, or a list of names from `method_settings`
+from_model: null # the model file that cascade-tuned starts from. null is the bundled one
 predictions: [] # files of outside tools, to report beside the methods. See docs/judging.md
 seed: 0
 folds: null # a number cross-validates by subject, in place of the dataset's own split
@@ -237,6 +238,20 @@ method_settings:
     search:
       # Further starts, at most, for a fit whose score is doubtful (0 to 4).
       restarts: [3, 1]
+  # `all` and `recommended` run the next two only where the bundled model suits the data.
+  cascade-tuned: # the model of `from_model`, adapted to the dataset. Its settings are as above
+    train:
+      spans: [56, 96, 144]
+      crops_per_face: 25
+      min_crops: 3000
+      max_crops: 12000
+      epochs: 2
+      shadows: 0.5
+      occluders: 0.1
+      turned: 0.08
+    search: { restarts: [0, 1] }
+  bundled: # the bundled model, as it is
+    search: { restarts: 0 }
 
   # A block with a `base` is a variant: that method with some settings changed, under a name of its
   # own. With `methods: all` it runs on its `datasets`, or on every one if it names none.

@@ -26,6 +26,7 @@ SETTINGS = {
     "turned": 0.15,
 }
 SEARCH = {"restarts": 0}
+TERMS = "It holds the bundled model's weights, which are for non-commercial research only."
 
 
 def train_model(
@@ -59,7 +60,7 @@ def train_model(
         "mean_error_px": errors.mean(),
         "relative_error": 100 * np.mean(errors / eyes),
     }
-    about = {"training": training, "errors": [measured]}
+    about = {"training": training, "errors": [measured], "terms": [TERMS]}
     return Model(
         "cascade", "cascade", IBUG68, SETTINGS, SEARCH, weights, "cnn", SAME_FRAMING, about
     )

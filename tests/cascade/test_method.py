@@ -11,17 +11,19 @@ from asmpipe.errors import InputError
 from asmpipe.features.view import ImageView
 from asmpipe.methods.base import make_method
 from asmpipe.methods.cascade import Search
+from asmpipe.methods.cascade_tuned import best_share
+from asmpipe.methods.regression.tuned import any_cascade
 from asmpipe.shapes.schemes import Scheme
 
-KITE = Scheme("kite", 5, ())
+KITE, EDGES = Scheme("kite", 5, ()), Scheme("edges", 3, ())
 CORNERS = np.array([-50j, 28 - 15j, 15 + 45j, -20 + 35j, -30 - 20j])
 ONCE = [Search(restarts=0)]
 
 
-def cascade(crops, spans=(38, 56, 96), **changes):
+def cascade(crops, spans=(38, 56, 96), name="cascade", **changes):
     bounds = {"crops_per_face": 1, "min_crops": crops, "max_crops": crops}
     shares = {"shadows": 0.5, "occluders": 0.2, "turned": 0.2}
-    return make_method("cascade", {"spans": spans, "epochs": 4} | bounds | shares | changes)
+    return make_method(name, {"spans": spans, "epochs": 4} | bounds | shares | changes)
 
 
 def kites(count, seed):
@@ -196,3 +198,58 @@ def test_194_points_fit_in_five_megabytes():
     weights = method.train(views, shapes, scheme, seed=0)
     assert sum(array.nbytes for array in weights.values()) < 4.9e6
     assert method.predictor(weights, scheme).fit(views[0], ONCE)[0].points.shape == (194, 2)
+
+
+def edge_points(shapes):
+    """Another scheme of the same kites: a point a third along each of three edges."""
+    return (2 * shapes + np.roll(shapes, 1, axis=1))[:, :3] / 3
+
+
+@pytest.fixture(scope="module")
+def tuned(weights):
+    method = cascade(200, [96], "cascade-tuned")
+    (views, shapes), (others, their_shapes) = kites(8, seed=3), kites(4, seed=4)
+    shapes = edge_points(shapes)
+    shapes[0, 0] = np.nan
+    trained = method.train_from(weights, views, shapes, EDGES, 0)
+    return method.calibrate(trained, ONCE[0], others, edge_points(their_shapes), EDGES, 0)
+
+
+def test_tuning_to_other_points_beats_training_from_nothing(tuned, unseen):
+    views, shapes = kites(8, seed=3)
+    plain, wanted = cascade(200, [96]), edge_points(unseen[1])
+    from_nothing = plain.predictor(plain.train(views, edge_points(shapes), EDGES, 0), EDGES)
+    fits = [any_cascade(tuned).fit(view, ONCE, trace=True)[0] for view in unseen[0]]
+    error = distances(fits, wanted).mean()
+    others = distances([from_nothing.fit(view, ONCE)[0] for view in unseen[0]], wanted).mean()
+    assert error < min(2.2, 0.7 * others)
+    assert 0.4 < np.mean([fit.expected_errors for fit in fits]) / error < 2.5
+    assert len(fits[0].trace) == fits[0].iterations + 1 == 5
+    np.testing.assert_allclose(fits[0].trace[-1], fits[0].points)
+
+
+def test_a_tuned_cascade_follows_from_a_shape_and_knows_clutter(tuned, unseen):
+    predictor, wanted = any_cascade(tuned), edge_points(unseen[1])
+    elsewhere = (0.0, 0.0, 20.0, 20.0)
+    views = [
+        ImageView(v.grey(), elsewhere, start=s + 2) for v, s in zip(unseen[0], wanted, strict=True)
+    ]
+    assert distances([predictor.fit(view, ONCE)[0] for view in views], wanted).mean() < 2.5
+    wall = ImageView(np.full((200, 200), 90, np.uint8), unseen[0][0].box)
+    assert predictor.fit(wall, ONCE)[0].score < 0.5
+
+
+def test_a_tuned_cascade_can_be_tuned_again(tuned, unseen):
+    views, shapes = kites(8, seed=5)
+    method, offset = cascade(60, [96], "cascade-tuned"), np.array([4, 0])
+    again = method.train_from(tuned, views, edge_points(shapes) + offset, EDGES, 0)
+    fits = [method.predictor(again, EDGES).fit(view, ONCE)[0] for view in unseen[0]]
+    assert distances(fits, edge_points(unseen[1]) + offset).mean() < 2.7
+
+
+def test_the_share_of_a_move_is_the_one_that_was_planted():
+    random = np.random.default_rng(0)
+    moves, noise = as_complex(random.normal(size=(2, 50, 9, 2)))
+    wanted = 0.7 * moves + 0.2 * noise
+    wanted[0, :3] = np.nan
+    assert best_share(moves, wanted) == pytest.approx(0.7)

@@ -19,6 +19,7 @@ WITH_HOOKS = os.pathsep.join(
 )
 PAIR = ("asm", "lbp-divided")
 OTHERS = ("elbp", "lbp-profile", "lbp-square", "asm-2d", "mlp-asm", "asm-svm", "cascade")
+OTHERS += ("cascade-tuned",)
 LOGS = ".snakemake/log/*.log"
 SPLITS = ("evaluation", "test", "darkened")
 
@@ -27,6 +28,8 @@ def small_config(data):
     """With `methods: all`, the generated `xm2vts` runs PAIR, and `demo` runs OTHERS too."""
     blocks = {name: {"search": {"L": 1, "n_s": [2, 3]}} for name in PAIR + OTHERS}
     blocks["cascade"] = {"train": {"min_crops": 200, "epochs": 1}, "search": {"restarts": 0}}
+    few_crops = {"spans": [96], "crops_per_face": 1, "min_crops": 100, "max_crops": 100}
+    blocks["cascade-tuned"] = {"train": few_crops, "search": {"restarts": 0}}
     for name in ("mlp-asm", "asm-svm"):
         blocks[name] = {"train": {"negatives": 30, "levels": 1}, "search": {"L": 0, "n_s": 3}}
     for name in OTHERS:

@@ -54,6 +54,8 @@ rule tune:
                 "detector": plan(w).detector,
                 "min_face": config["min_face"],
                 "training": plan(w).training_record(),
+                "parent": method(w).parent,
+                "public_data": plan(w).public_data,
             }
         ),
     shell:

@@ -21,6 +21,7 @@ rule train:
                 "base": method(w).base,
                 "settings": method(w).settings,
                 "seed": plan(w).seed,
+                "parent": method(w).parent,
                 "code": [sources(name, method_modules)(w) for name in ("cache", "train")],
             }
         ),

@@ -42,6 +42,7 @@ properties:
   # Snakemake would read braces as wildcards.
   results: { type: string, pattern: "^[^{}]+$" }
   methods: { $ref: "#/$defs/names" }
+  from_model: { $ref: "#/$defs/text" }
   predictions: { $ref: "#/$defs/paths" }
   folds: { type: [integer, "null"], minimum: 2, maximum: 50 }
   seeds: { type: integer, minimum: 1, maximum: 50 }

@@ -13,7 +13,8 @@ from asmpipe.io.atomic import write_text
 from asmpipe.io.formats.tables import write_csv
 from asmpipe.io.hdf5 import read_arrays
 from asmpipe.methods.base import make_method
-from asmpipe.model import Model
+from asmpipe.model import Model, load_model
+from asmpipe.stages.provenance import inherited_terms
 from asmpipe.stages.tune import calibrate_confidence
 
 
@@ -31,6 +32,8 @@ def main(
     detector: str,
     min_face: float | None,
     training: dict[str, Any],
+    parent: str | None,
+    public_data: str | None,
 ) -> None:
     dataset = Dataset.load(boxed)
     headers, shards = zip(*map(read_arrays, fits), strict=True)
@@ -44,6 +47,14 @@ def main(
     method, seed = make_method(header["base"], header["settings"]), training["seed"]
     box_calibration = BoxCalibration.load(calibration)
     training |= {f"{each}_faces": len(dataset.rows(each)) for each in ("train", "evaluation")}
+    training["split"] = json.loads(split.read_bytes())["description"]
+    start = load_model(parent) if parent else None
+    used_detector = detector if box_calibration.around_points else None
+    boxes = used_detector if training["start"] == "detected" else None
+    about = {"training": training, "terms": inherited_terms(start, public_data, boxes)}
+    if start:
+        training["parent"] = f"{start.name}, trained on {start.about['training']['dataset']}"
+        about = about if method.learns else start.header()["about"]
     Model(
         name=name,
         method_name=header["base"],
@@ -51,8 +62,8 @@ def main(
         settings=header["settings"],
         search=search,
         weights=calibrate_confidence(method, weights, search, dataset, FeatureCache(cache), seed),
-        detector=detector if box_calibration.around_points else None,
+        detector=used_detector,
         reframing=tuple(box_calibration.to_given),
-        about={"training": training | {"split": json.loads(split.read_bytes())["description"]}},
+        about=about,
         min_face=min_face,
     ).save(tuned)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from asmpipe.detect.detectors import RESEARCH_ONLY
 from asmpipe.model import load_model
 
 
@@ -20,14 +21,18 @@ def run(model: Path | None) -> int:
         "Trained on": f"{training['dataset']}{generated}: {training['train_faces']} faces, "
         f"tuned on {training['evaluation_faces']}, from {training['start']} boxes, "
         f"seed {training['seed']}",
+        "Parent": training.get("parent"),
         "Split": training.get("split", "not recorded"),
         "Detector": (loaded.detector or f"none: {boxes}")
-        + (f", from {loaded.min_face:g} px up" if loaded.min_face else ""),
+        + (f", from {loaded.min_face:g} px up" if loaded.min_face else "")
+        + " (for non-commercial research only)" * (loaded.detector in RESEARCH_ONLY),
+        "Terms": " ".join(loaded.about.get("terms", ["not recorded"])) or "none inherited",
         "Training": _listed(header["settings"]),
         "Search": _listed(header["search"]),
     }
     for label, text in lines.items():
-        print(f"{label + ':':12}{text}")
+        if text:
+            print(f"{label + ':':12}{text}")
     length = "the eye distance" if scheme.eyes else "the shape's size"
     print(f"\nMeasured errors. A mean leaves out missed faces, and % is of {length}.")
     print(_ROW.format("start", "split", "faces", "missed", "mean px", "mean %", "eyes found"))

@@ -11,6 +11,7 @@ from asmpipe.arrays import Array
 from asmpipe.errors import InputError
 
 DETECTORS = ("cnn", "mct", "viola-jones")  # the first is the default
+RESEARCH_ONLY = ("cnn", "mct")  # their weights inherit the terms of their training data
 
 
 @dataclass(frozen=True)

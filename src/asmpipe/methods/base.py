@@ -49,6 +49,8 @@ class Method(ABC):
     Search: ClassVar[type]
     has_confidence: ClassVar[bool] = False
     follows_roll: ClassVar[bool] = False  # it reads a view's roll. Others get the face set upright
+    needs_parent: ClassVar[bool] = False  # a model, whose weights the workflow gives `train_from`
+    learns: ClassVar[bool] = True  # or else it is its parent, unchanged
 
     def __init__(self, settings: Any) -> None:
         self.settings = settings
@@ -76,7 +78,7 @@ class Method(ABC):
     def train_from(
         self, start: Weights, views: Sequence[View], shapes: Array, scheme: Scheme, seed: int
     ) -> Weights:
-        """`train`, going on from the weights of another model of this method."""
+        """`train`, going on from the weights of another model."""
         raise InputError(f"{type(self).__name__} cannot train from another model's weights")
 
     @abstractmethod

@@ -4,7 +4,7 @@ Each stage turns the face upright by the current shape, describes the gradients 
 the landmarks, and moves them all. A last network judges the result. See docs/cascade.md.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -14,14 +14,14 @@ from asmpipe.arrays import Array
 from asmpipe.augment.hardship import Hardship
 from asmpipe.errors import InputError
 from asmpipe.features.view import View
-from asmpipe.io.hdf5 import grouped
 from asmpipe.methods.base import Between, Method, Weights
 from asmpipe.methods.regression import starter
 from asmpipe.methods.regression.confidence import true_verdict, uncalibrated
-from asmpipe.methods.regression.kernels import make_octaves
+from asmpipe.methods.regression.fitting import RESTARTS, CropPredictor
+from asmpipe.methods.regression.kernels import PackedOctaves, make_octaves
 from asmpipe.methods.regression.placement import Placement
-from asmpipe.methods.regression.predictor import RESTARTS, CascadePredictor
-from asmpipe.methods.regression.samples import Samples
+from asmpipe.methods.regression.predictor import CascadePredictor
+from asmpipe.methods.regression.samples import BEND, Samples
 from asmpipe.methods.regression.stack import stages_of
 from asmpipe.methods.regression.training import Trainer
 from asmpipe.shapes.pca import ShapeModel, complete
@@ -55,6 +55,7 @@ class Cascade(Method):
     Search = Search
     has_confidence = True
     follows_roll = True
+    bend = BEND
 
     @property
     def trains_with_shadows(self) -> bool:
@@ -74,23 +75,19 @@ class Cascade(Method):
         """The start's shape model, placement and start network stay. Its stages learn further."""
         if len(start["shape/mean"]) != scheme.size:
             raise InputError(f"the start weights are not for {scheme.size} points")
-        settings, random = self.settings, np.random.default_rng(seed)
-        samples = self._samples(start, views, shapes, scheme, random)
-        crops = min(
-            max(settings.crops_per_face * len(views), settings.min_crops), settings.max_crops
-        )
-        trainer = Trainer(
-            samples, crops, settings.epochs, random, starter.starter_of(start), stages_of(start)
-        )
-        for span in settings.spans:
-            trainer.add_stage(float(span))
+        network, placement = starter.starter_of(start), Placement.from_arrays(start)
+
+        def first_shape(octaves: PackedOctaves) -> Array:
+            if network is None:
+                return placement.start
+            return starter.rough_shape(network, octaves, placement.start, placement.mean)[0]
+
+        trainer = self._trained_stages(start, views, shapes, scheme, seed, first_shape)
         trainer.add_judge()
         weights = {name: array for name, array in start.items() if not name.startswith("stages/")}
-        for s, stage in enumerate(trainer.stages):
-            weights |= grouped(f"stages/{s}", stage)
-        return weights | {"calibration": uncalibrated(scheme.size)}
+        return weights | trainer.arrays() | {"calibration": uncalibrated(scheme.size)}
 
-    def predictor(self, weights: Weights, scheme: Scheme) -> CascadePredictor:
+    def predictor(self, weights: Weights, scheme: Scheme) -> CropPredictor:
         return CascadePredictor(weights)
 
     def calibrate(
@@ -106,7 +103,7 @@ class Cascade(Method):
         # scikit-learn takes a second to import, and fitting does not need it.
         from asmpipe.methods.regression.calibration import calibration
 
-        predictor = CascadePredictor(weights)
+        predictor = self.predictor(weights, scheme)
         samples = self._samples(weights, views, shapes, scheme, np.random.default_rng(seed))
         evidence, truths = [], []
         for _ in range(min(CALIBRATION_CROPS, self.settings.max_crops)):
@@ -115,6 +112,24 @@ class Cascade(Method):
             evidence.append(attempt.evidence)
             truths.append(true_verdict(attempt.shape, truth, samples.placement, scheme))
         return {**weights, "calibration": calibration(np.array(evidence), np.array(truths))}
+
+    def _trained_stages(
+        self,
+        weights: Weights,
+        views: Sequence[View],
+        shapes: Array,
+        scheme: Scheme,
+        seed: int,
+        first_shape: Callable[[PackedOctaves], Array],
+    ) -> Trainer:
+        settings, random = self.settings, np.random.default_rng(seed)
+        samples = self._samples(weights, views, shapes, scheme, random)
+        wanted = settings.crops_per_face * len(views)
+        crops = min(max(wanted, settings.min_crops), settings.max_crops)
+        trainer = Trainer(samples, crops, settings.epochs, random, first_shape, stages_of(weights))
+        for span in settings.spans:
+            trainer.add_stage(float(span))
+        return trainer
 
     def _samples(
         self,
@@ -127,7 +142,9 @@ class Cascade(Method):
         settings = self.settings
         hardship = Hardship(settings.occluders, settings.shadows, POOR_CAMERA, AT_BORDER)
         models = Placement.from_arrays(weights), ShapeModel.from_arrays(weights)
-        return Samples(views, shapes, scheme, *models, hardship, settings.turned, random)
+        return Samples(
+            views, shapes, scheme, *models, hardship, settings.turned, random, bend=self.bend
+        )
 
 
 def first_weights(views: Sequence[View], shapes: Array, scheme: Scheme) -> dict[str, Array]:

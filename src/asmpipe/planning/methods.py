@@ -13,6 +13,7 @@ from asmpipe.planning.schema import check, settings_schema
 from asmpipe.planning.sources import module_file, own_files
 
 MAX_CELLS = 500  # a job holds every cell's points in memory
+RECOMMENDED = ("cascade", "cascade-tuned", "bundled", "lbp-divided", "asm")
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,19 @@ class MethodPlan:
     search: Mapping[str, Any]  # as in its block, where a list is an axis of the grid
     searches: list[dict[str, Any]]  # the grid's cells
     features: tuple[str, ...]
+    parent: Path | None = None  # the model that it starts from
 
     @property
     def modules(self) -> list[str | Path]:
-        """Those that load by name, which no import statement shows."""
+        """Those that load by name, which no import statement shows, and any parent's file."""
         module = module_name(self.base)
         own = own_files(module) if "@" in self.base else [module]
-        return [*own, *(f"asmpipe.features.{name}" for name in self.features)]
+        features = (f"asmpipe.features.{name}" for name in self.features)
+        return [*own, *features, *filter(None, [self.parent])]
+
+
+def is_automatic(methods: str | list[str]) -> bool:
+    return methods in ("all", "recommended")
 
 
 def method_names(config: Mapping[str, Any], dataset: str) -> list[str]:
@@ -41,8 +48,9 @@ def method_names(config: Mapping[str, Any], dataset: str) -> list[str]:
             raise InputError(f"{where}.module: a variant runs the module of its `base`")
         if not (ours or block.keys() & {"base", "module"}):
             raise InputError(f"{where}: no such method, and no `base` or `module`")
-    if chosen == "all":
-        return [name for name in blocks if dataset in blocks[name].get("datasets", [dataset])]
+    if is_automatic(chosen):
+        offered = blocks if chosen == "all" else RECOMMENDED
+        return [name for name in offered if dataset in blocks[name].get("datasets", [dataset])]
     names = [chosen] if isinstance(chosen, str) else chosen
     if unknown := [name for name in names if name not in blocks]:
         raise InputError(f"config: methods: no {unknown[0]!r}. Choose from {', '.join(blocks)}")

@@ -19,6 +19,7 @@ from asmpipe.features.view import PYRAMID
 from asmpipe.model import BUNDLED_MODEL, load_model
 from asmpipe.planning.methods import MethodPlan, method_names, plan_method
 from asmpipe.planning.papers import departures
+from asmpipe.planning.parents import with_parents
 from asmpipe.planning.schema import check
 from asmpipe.planning.tools import named_tools
 
@@ -91,6 +92,11 @@ class DatasetPlan:
         if self.kind.generated:
             return {"entry": self.entry, "data": results, "ignore": []}
         return {"entry": self.entry, "data": data, "ignore": [config["results"]]}
+
+    @property
+    def public_data(self) -> str | None:
+        """The published dataset whose terms its models inherit."""
+        return self.kind.name if self.kind.published and not self.kind.generated else None
 
     def training_record(self) -> dict[str, Any]:
         """What a model says of where it came from."""
@@ -203,6 +209,7 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
     else:
         blocks = config["method_settings"]
         methods = {method: plan_method(blocks, method) for method in method_names(config, name)}
+        methods = with_parents(methods, config, name, entry, inventory)
     detector = detector or DETECTORS[0]
     predictions = config["predictions"] or own["predictions"] or []
     tools = named_tools([predictions] if isinstance(predictions, str) else predictions, methods)

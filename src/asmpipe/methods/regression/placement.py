@@ -58,4 +58,12 @@ class Placement:
 
     @cached_property
     def start(self) -> Array:
-        return self.mean * SPAN + MIDDLE
+        return self.turned(1)
+
+    def turned(self, turn: complex) -> Array:
+        """The mean shape in the middle of a crop, turned by this unit number."""
+        return self.mean * (turn * SPAN) + MIDDLE
+
+    def widened(self, factor: float) -> "Placement":
+        """The same shape in the same place, in a crop that is so many times as wide."""
+        return Placement(self.mean / factor, self.offset, self.span * factor, self.unit / factor)

@@ -58,11 +58,12 @@ class Samples:
         random: np.random.Generator,
         side: int = SIDE,
         span: float = SPAN,
+        bend: float = BEND,
     ) -> None:
         self.scheme, self.placement, self.shape_model = scheme, placement, shape_model
         self._hardship, self._random, self._side, self._span = hardship, random, side, span
         self._mirror = None if scheme.mirror is None else np.array(scheme.mirror)
-        bend = BEND * min(max(math.sqrt(FEW / len(views)), 0.4), 1)
+        bend *= min(max(math.sqrt(FEW / len(views)), 0.4), 1)
         self._warper = Warper(side, span, placement.mean, shape_model, bend)
         source_side = round(SOURCE_SPANS * SOURCE_ZOOM * span)
         self._boxed = (complex(SOURCE_ZOOM * span), middle(source_side))

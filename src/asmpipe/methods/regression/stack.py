@@ -28,7 +28,7 @@ class Stack(NamedTuple):
 
 def stages_of(weights: Mapping[str, Array]) -> list[Stage]:
     """In order, the judge last."""
-    count = sum(name.endswith("/span") for name in weights)
+    count = sum(name.endswith("/span") for name in subgroup(weights, "stages"))
     return [subgroup(weights, f"stages/{s}") for s in range(count)]
 
 

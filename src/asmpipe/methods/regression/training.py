@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from asmpipe.arrays import Array, as_complex, as_points
-from asmpipe.convnet.network import ConvNet
 from asmpipe.geometry.similarity import pose
+from asmpipe.io.hdf5 import grouped
 from asmpipe.methods.regression.confidence import true_verdict, verdict_gradient
 from asmpipe.methods.regression.kernels import (
     PackedOctaves,
@@ -27,7 +28,6 @@ from asmpipe.methods.regression.network import (
 )
 from asmpipe.methods.regression.samples import Samples
 from asmpipe.methods.regression.stack import Stage, stack
-from asmpipe.methods.regression.starter import rough_shape
 from asmpipe.shapes.pca import ShapeModel
 
 STARTS = 4  # shapes observed on each crop: they share its maps, which cost the most
@@ -36,6 +36,7 @@ HELD = 32_000  # observations in memory at once
 FEWEST_ANCHORS, MOST_ANCHORS = 16, 68
 ANCHOR_GAP = 4.5  # pixels of a stage: closer descriptors would see much the same
 
+MEASURED_CROPS = 100
 JUDGE_SPAN = 80.0
 CONTINUED_RATE = 0.2  # of the usual learning rate, for a stage that starts from trained weights
 MOVING = Loss(distance_gradient, guidance=2.0, rate_scale=1.0, epoch_scale=1)
@@ -51,7 +52,7 @@ class Trainer:
     crops: int  # for each stage
     epochs: int
     random: np.random.Generator
-    starter: ConvNet | None = None
+    first_shape: Callable[[PackedOctaves], Array]  # on a crop: where the first stage starts
     earlier: Sequence[Stage] = ()  # trained stages to go on from, each at its own span
     stages: list[Stage] = field(default_factory=list)
 
@@ -71,6 +72,13 @@ class Trainer:
 
         self._learn(span, drawn(), self.crops * STARTS, MOVING)
 
+    def usual_error(self) -> float:
+        """Of the stages so far on fresh crops: the median distance from the truth, in spans."""
+        mean = self.samples.placement.mean
+        fits = islice(self._fits(self.samples.face), MEASURED_CROPS)
+        errors = [np.abs(end - truth) / abs(pose(end, mean)[0]) for _, truth, (_, end) in fits]
+        return float(np.nanmedian(errors))
+
     def add_judge(self) -> None:
         """Learn a last stage that moves nothing, but tells how far off the others have ended."""
         drawn = (
@@ -81,17 +89,18 @@ class Trainer:
         )
         self._learn(JUDGE_SPAN, drawn, 2 * self.crops, JUDGING, verdict)
 
+    def arrays(self) -> dict[str, Array]:
+        stages = (grouped(f"stages/{s}", stage) for s, stage in enumerate(self.stages))
+        return {name: array for stage in stages for name, array in stage.items()}
+
     def _fits(self, draw: Callable[[], tuple[Array, Array]]) -> Iterator[TrainingSample]:
         """Endless crops, with the shapes before and after the latest stage."""
-        mean, start = self.samples.placement.mean, self.samples.placement.start
-        done = len(self.stages)
+        mean, done = self.samples.placement.mean, len(self.stages)
         stacked = stack(self.stages) if done else None
         while True:
             crop, truth = draw()
             octaves = make_octaves(crop)
-            before = fitted = start
-            if self.starter:
-                before = fitted = rough_shape(self.starter, octaves, start, mean)[0]
+            before = fitted = self.first_shape(octaves)
             if done:
                 before = advance(stacked, 0, done - 1, octaves, fitted, mean)
                 fitted = advance(stacked, done - 1, done, octaves, before, mean)

@@ -1,0 +1,89 @@
+"""When `cascade-tuned` and `bundled` run, and what their models record."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import portrait
+import pytest
+from workflow.test_config import plans
+
+from asmpipe.datasets.faces import Dataset, Face
+from asmpipe.errors import InputError
+from asmpipe.io.formats.pts import format_pts
+from asmpipe.model import BUNDLED_MODEL
+from asmpipe.shapes.schemes import IBUG68
+from asmpipe.stages.provenance import SEEN, check_unseen, inherited_terms, seen_images
+
+ALWAYS = ["cascade", "lbp-divided", "asm"]
+
+
+@pytest.fixture
+def planned(tmp_path, monkeypatch):
+    """The plan for a folder of six portraits, or of blobs, with these of iBUG's points."""
+    monkeypatch.chdir(tmp_path)
+
+    def plan(points=slice(None), are_faces=True, kind="folder", **changes):
+        (folder := tmp_path / "mine").mkdir(exist_ok=True)
+        for n in range(6):
+            image, shape = portrait.placed(180 + 5 * n + 150j, 1 + n / 20)
+            image = image if are_faces else cv2.GaussianBlur(image, (0, 0), 25)
+            cv2.imwrite(str(folder / f"{n}.png"), image)
+            (folder / f"{n}.pts").write_text(format_pts(shape[points]))
+        datasets = {"mine": {"kind": kind, "root": str(folder)}}
+        config = {"dataset": "mine", "datasets": datasets, "methods": "recommended"} | changes
+        return plans(**config)["mine"].methods
+
+    return plan
+
+
+@pytest.mark.parametrize(
+    ("points", "are_faces", "added"),
+    [
+        (slice(None), True, ["cascade-tuned", "bundled"]),
+        ([36, 45, 30, 48, 54], True, ["cascade-tuned"]),
+        ([36, 45, 30, 48, 54], False, []),
+    ],
+)
+def test_they_run_unasked_only_where_they_suit(planned, points, are_faces, added):
+    methods = planned(points, are_faces)
+    assert sorted(methods) == sorted(ALWAYS + added)
+    assert all(methods[name].parent == BUNDLED_MODEL for name in added)
+
+
+def test_ones_own_model_is_the_parent_for_any_object(planned, tmp_path):
+    portrait.bundled().save(own := tmp_path / "own.h5")
+    methods = planned([36, 45, 30], are_faces=False, from_model="own.h5")
+    assert methods["cascade-tuned"].parent == own
+    assert own in methods["cascade-tuned"].modules
+    with pytest.raises(InputError, match="no chosen method starts from it"):
+        planned(from_model="own.h5", methods=["asm", "bundled"])
+    with pytest.raises(InputError, match="Give a copy"):
+        planned(from_model="results/mine/models/cascade.h5")
+
+
+def test_a_model_is_not_tested_on_images_that_its_parents_learned_from(tmp_path):
+    def dataset(**splits):
+        blank = np.zeros((68, 2)), np.zeros((2, 2))
+        faces = [
+            Face(name, tmp_path, name, *blank, split=split, digest=name * 32)
+            for name, split in splits.items()
+        ]
+        return Dataset(IBUG68, tuple(faces))
+
+    def child(parent, faces):
+        return replace(parent, weights={**parent.weights, SEEN: seen_images(faces, parent)})
+
+    first = child(portrait.bundled(), dataset(a="train", b="test"))
+    second = child(first, dataset(f="train", b="test"))
+    check_unseen(dataset(a="train", f="evaluation", b="test"), second)
+    with pytest.raises(InputError, match=r"2 test images \(a.*f\)"):
+        check_unseen(dataset(a="test", b="test", f="test"), second)
+
+
+def test_terms_pass_from_parent_data_and_detector():
+    assert inherited_terms(None, None, None) == inherited_terms(None, None, "viola-jones") == []
+    weights, data, boxes = inherited_terms(portrait.bundled(), "imm", "cnn")
+    assert "non-commercial research" in weights
+    assert "imm" in data
+    assert "cnn" in boxes
