@@ -1,30 +1,28 @@
 """A trained model: load it, save it, and locate landmarks with it."""
 
-import cmath
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from dataclasses import dataclass, field, fields
+from functools import cached_property, partial
 from importlib import import_module
 from numbers import Integral, Real
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-import cv2
 import numpy as np
 
-from asmpipe.arrays import Array, Box, as_complex, as_points
+from asmpipe.arrays import Array, Box, as_complex
 from asmpipe.detect.detectors import Detections, search
 from asmpipe.errors import InputError
 from asmpipe.features.view import ImageView
-from asmpipe.geometry.boxes import box_centre, checked_box
-from asmpipe.geometry.pyramid import Octaves
-from asmpipe.io.hdf5 import read_arrays, write_arrays
+from asmpipe.geometry.boxes import checked_box
 from asmpipe.io.images import Picture, as_grey
 from asmpipe.located import Anatomy, LocatedFace
 from asmpipe.methods.base import Fit, Method, Predictor, Weights, make_method, make_search
+from asmpipe.methods.upright import UPRIGHT, fit_upright
+from asmpipe.model_file import NewerFormatError, read_model_file, write_model_file
 from asmpipe.selection import select_faces
 from asmpipe.shapes.head import WEIGHT_NAME
 from asmpipe.shapes.pca import ShapeModel
@@ -33,10 +31,7 @@ from asmpipe.shapes.schemes import Scheme
 if TYPE_CHECKING:
     from asmpipe.tracking.tracker import Tracker
 
-FORMAT = "asmpipe-model"
-FORMAT_VERSION = 2
 BUNDLED_MODEL = Path(__file__).parent / "bundled" / "cascade.h5"
-UPRIGHT = 0.3  # radians: a face that is rolled further is set upright for a method that needs it
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,16 +105,8 @@ class Model:
             ):
                 raise InputError(f"a start shape must be {self.scheme.size} finite points")
         elif abs(roll) > UPRIGHT and not self.method.follows_roll:
-            return self._fit_upright(grey, box, roll, trace)
+            return fit_upright(partial(self.fit, trace=trace), grey, box, roll)
         return self.predictor.fit(ImageView(grey, box, roll, start), self._searches, trace)[0]
-
-    def _fit_upright(self, grey: Array, box: Box, roll: float, trace: bool) -> Fit:
-        side, turn = 2 * round(max(box[2:])) + 1, cmath.rect(1, roll)
-        corner = box_centre(box) - turn * complex(side // 2, side // 2)
-        upright = Octaves(grey).square(corner, turn, 1j * turn, side, cv2.BORDER_REPLICATE)
-        fit = self.fit(upright, ((side - box[2]) / 2, (side - box[3]) / 2, *box[2:]), trace)
-        points, *shapes = as_points(as_complex(np.array([fit.points, *fit.trace])) * turn + corner)
-        return replace(fit, points=points, trace=shapes)
 
     def locate(
         self,
@@ -210,8 +197,7 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"a model is saved to a path, not to {path!r}")
-        stamp = {"format": FORMAT, "format_version": FORMAT_VERSION}
-        write_arrays(Path(path), stamp | self.header(), self.weights)
+        write_model_file(Path(path), self.header(), self.weights)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Lets a model be sent to a worker process."""
@@ -226,24 +212,15 @@ def load_model(path: str | os.PathLike[str] | None = None) -> Model:
     if not os.path.isfile(path):  # noqa: PTH113 (`Path.is_file` raises for a long name)
         raise InputError(f"{path}: there is no such model file")
     try:
-        header, weights = read_arrays(path)
-        if header.pop("format") != FORMAT:
-            raise ValueError("it holds something else")
-        version = header.pop("format_version")
-        if version == 1 and header["method_name"] == "cascade":  # it trained with neither
-            header["settings"] |= {"occluders": 0.0, "turned": 0.0}
-        if version <= FORMAT_VERSION:
-            model = _from_header(header, weights)
-            _ = model.predictor
-            return model
+        model = _from_header(*read_model_file(path))
+        _ = model.predictor
+    except NewerFormatError as error:
+        raise InputError(f"{path}: {error}") from error
     except ModuleNotFoundError as error:
         raise InputError(f"{path}: this asmpipe lacks the model's method ({error})") from error
     except (OSError, RuntimeError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not an asmpipe model, or a damaged one ({error})") from error
-    raise InputError(
-        f"{path}: the model has format version {version}, and this asmpipe reads up to "
-        f"{FORMAT_VERSION}. Upgrade asmpipe."
-    )
+    return model
 
 
 def _from_header(header: Mapping[str, Any], weights: Weights) -> Model:
