@@ -164,7 +164,7 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     add = command("run", "train and compare models on your own folder", RUN_EXAMPLES).add_argument
     add("folder", type=Path, help="images, and their landmarks as .pts, CSV, COCO or the like")
     add("-c", "--cores", default="all", metavar="N", help="jobs at a time (default: one a core)")
-    add("--methods", nargs="+", metavar="M", help="(default: cascade lbp-divided asm)")
+    add("--methods", nargs="+", metavar="M", help="(default: those that suit the data)")
     add(
         "--from",
         dest="from_model",

@@ -16,8 +16,6 @@ from asmpipe.io.formats.yaml_file import parse_yaml
 from asmpipe.io.ledger import Ledger
 from asmpipe.planning.config_files import PIPELINE, read_config, settings_file
 
-DEFAULT_METHODS = ["cascade", "lbp-divided", "asm"]
-
 
 def run(
     folder: Path,
@@ -42,7 +40,7 @@ def run(
     name = _slug(folder.resolve().name) or "faces"
     if name in defaults["datasets"]:
         name = f"my-{name}"
-    settings: dict[str, Any] = {"dataset": name, "methods": DEFAULT_METHODS}
+    settings: dict[str, Any] = {"dataset": name, "methods": "recommended"}
     flags = _given(methods=methods, results=results, datasets={name: _dataset(folder, entry)})
     flags |= _given(
         from_model=from_model and str(located(Path(), from_model)),
