@@ -222,6 +222,8 @@ method_settings:
     train:
       # One stage each, coarse to fine: the pixels across the face at which it looks.
       spans: [38, 44, 56, 72, 96, 128]
+      # Finer stages are added, up to this span, for as long as the fits are precise enough to gain.
+      finest_span: 256
       # Each stage trains on this many fresh random crops of each face, within the two bounds.
       # Training time is proportional to the number of crops.
       crops_per_face: 25
@@ -242,6 +244,7 @@ method_settings:
   cascade-tuned: # the model of `from_model`, adapted to the dataset. Its settings are as above
     train:
       spans: [56, 96, 144]
+      finest_span: 0
       crops_per_face: 25
       min_crops: 3000
       max_crops: 12000

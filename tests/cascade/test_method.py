@@ -161,6 +161,14 @@ def test_training_from_start_weights_keeps_what_they_knew(weights, unseen):
         method.train_from(weights, *few, Scheme("other", 6, ()), 0)
 
 
+@pytest.mark.parametrize(("slip", "stages"), [(0, 3), (12, 2)])
+def test_finer_stages_are_added_for_precise_labels_only(slip, stages):
+    views, shapes = kites(60, seed=0)
+    shapes += np.random.default_rng(0).normal(0, slip, shapes.shape)
+    method = cascade(600, [32, 48], finest_span=90)
+    assert method.predictor(method.train(views, shapes, KITE, 0), KITE).stage_count == stages
+
+
 def test_threads_share_a_predictor(predictor, unseen):
     def points(view):
         return predictor.fit(view, ONCE)[0].points

@@ -31,6 +31,8 @@ SHAPE_VARIANCE = 0.98
 CALIBRATION_CROPS = 3000
 POOR_CAMERA = 0.25  # the share of the crops with no shadows that are dim, noisy or blurred anyway
 AT_BORDER = 0.15  # the share that reach past the photo's border
+PRECISE = 2.0  # pixels of a stage, or half a descriptor's cell: below this error, a finer one helps
+FINER = 1.4  # than the stage before
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,9 @@ class Settings:
     max_crops: Annotated[int, Between(32, 1_000_000)]
     epochs: Annotated[int, Between(1, 100)]
     shadows: Annotated[float, Between(0, 1)]  # the share of crops under synthetic shadows
-    occluders: Annotated[float, Between(0, 1)]  # the share that are partly covered
-    turned: Annotated[float, Between(0, 1)]  # the share with the head warped to turn further
+    occluders: Annotated[float, Between(0, 1)] = 0.0  # the share that are partly covered
+    turned: Annotated[float, Between(0, 1)] = 0.0  # the share with the head warped to turn further
+    finest_span: Annotated[int, Between(0, 256)] = 0  # of stages added while the fits are precise
 
 
 @dataclass(frozen=True)
@@ -128,6 +131,11 @@ class Cascade(Method):
         crops = min(max(wanted, settings.min_crops), settings.max_crops)
         trainer = Trainer(samples, crops, settings.epochs, random, first_shape, stages_of(weights))
         for span in settings.spans:
+            trainer.add_stage(float(span))
+        in_photos = np.median([samples.placement.locate(view.box)[1] for view in views])
+        finest = min(settings.finest_span, in_photos)
+        while span * FINER <= finest and trainer.usual_error() * span < PRECISE:
+            span = round(span * FINER)
             trainer.add_stage(float(span))
         return trainer
 
