@@ -14,6 +14,7 @@ from report.made_up import (
     make_dataset,
     make_run,
     with_faces,
+    with_light,
     with_method,
     with_scheme,
 )
@@ -170,8 +171,8 @@ def test_each_method_keeps_its_colour(whole):
 def test_faces_can_be_turned_off(tmp_path):
     dataset = make_dataset(tmp_path)
     page = written(make_run(dataset, TWO), tmp_path)
-    assert len(list(tmp_path.glob("figures/*.png"))) == 2
-    assert sum(source.startswith("data:image/jpeg") for source in page.sources) == 2
+    assert len(list(tmp_path.glob("figures/*.png"))) == 3
+    assert sum(source.startswith("data:image/jpeg") for source in page.sources) == 3
     assert "Generated" not in page.text
     assert {row["roc_area"] for row in rows(tmp_path / "tables/confidence.csv")} == {"1.0"}
     dataset.faces[0].path.unlink()
@@ -312,6 +313,64 @@ def test_hostile_names_on_an_object_with_no_eyes(tmp_path):
     latex = (tmp_path / "tables/example_fits.tex").read_text(encoding="utf-8")
     assert r"=\textless{}script\textgreater{}\$\textbackslash{}frac\{\$\&\_\%\#?顔" in latex
     assert all("<script>$\\frac{$&" in svg_text(path) for path in tmp_path.glob("*/*.svg"))
+
+
+def with_a_stray_label(run, image):
+    moved = 40 * np.eye(8)[:, [6]]
+    return with_faces(run, lambda f: replace(f, points=f.points + moved * (f.image == image)))
+
+
+def test_a_users_report_leads_with_results_and_drops_what_has_nothing_to_say(tmp_path):
+    run = make_run(make_dataset(tmp_path), {"asm": (6, 9), "cascade": (2, 4)}, kind="folder")
+    run = with_method(with_a_stray_label(run, "60.png"), "cascade", terms=["For <b>study</b>."])
+    page = written(run, tmp_path)
+    order = ["For <b>study</b>.", "Two images", "Cumulative", "worst test fits", "1 may hold a"]
+    places = [page.text.index(words) for words in (*order, "is recommended")]
+    assert places == sorted(places)
+    assert not re.search("not run|Claims|Published|Marcel's Table|Future work", page.text)
+    assert [row["verdict"] for row in rows(tmp_path / "tables/claims.csv")] == ["not run"] * 8
+    assert len(rows(tmp_path / "tables/marcel_table_1.csv")) == 5
+    assert rows(tmp_path / "tables/test.csv")[0]["test_missed"] == "0"
+    assert rows(tmp_path / "tables/worst_fits.csv")[0]["image"] == "60.png"
+    assert (tmp_path / "figures/labelling_slips.png").exists()
+    assert (tmp_path / "summary.txt").read_text().splitlines()[-2:] == [
+        "Terms of cascade: For <b>study</b>.",
+        "Best model: models/cascade.h5",
+    ]
+
+
+def test_other_objects_are_not_called_faces_and_their_points_keep_their_names(tmp_path):
+    run = make_run(make_dataset(tmp_path), TWO, None, {"asm": 1}, "folder", "detected", False)
+    run = with_faces(replace(run, whole_image=True), lambda f: replace(f, eyes=f.eyes * np.nan))
+    names = tuple(f"vein {letter}" for letter in "abcdefgh")
+    run = with_scheme(run, replace(SCHEME, contours=(), eyes=None, names=names))
+    run = with_light(with_a_stray_label(run, "60.png"), {"asm": {}, "cascade": {}})
+    texts = [written(run, tmp_path).text.partition("The settings of this run")[0]]
+    texts += [(tmp_path / "summary.txt").read_text(), *map(svg_text, tmp_path.glob("*/*.svg"))]
+    assert not re.findall(r"(?i).{0,30}\b(?:faces?|eyes?|detected)\b", " ".join(texts))
+    assert "Start: the whole image" in texts[1]
+    (slip,) = rows(tmp_path / "tables/labelling_slips.csv")
+    assert (slip["image"], slip["points"]) == ("60.png", "vein g")
+    assert not list(tmp_path.glob("figures/*.png"))
+    by_landmark = rows(tmp_path / "tables/landmark_error.csv")
+    assert max(by_landmark, key=lambda row: float(row["cascade_px"]))["landmark"] == "vein g"
+    assert "vein g" in svg_text(tmp_path / "figures/landmark_error.svg")
+
+
+def test_future_work_stands_beside_its_bases_and_tuned_models_are_no_variants(tmp_path):
+    errors = {"aam": (6, 9), "lbp-aam": (4, 14), "asm-hierarchical": (5, 9), "cascade": (3, 4)}
+    bases = {"cascade-tuned": "cascade", "bundled": "cascade"}
+    errors |= dict.fromkeys(bases, (2, 3))
+    page = written(make_run(make_dataset(tmp_path), errors, bases, show_faces=False), tmp_path)
+    (row,) = rows(tmp_path / "tables/future_work.csv")
+    assert (row["method"], row["against"]) == ("lbp-aam", "aam")
+    assert float(row["test_change"]) == pytest.approx(-2, abs=0.6)
+    assert float(row["darkened_change"]) == pytest.approx(5, abs=1.2)
+    assert re.search("clearly lower on the test set.*clearly higher on the darkened", page.text)
+    assert "Variants" not in page.text
+    assert "bundled" not in {row["method"] for row in rows(tmp_path / "tables/best_cells.csv")}
+    drawn = (tmp_path / "figures/cumulative_error.svg").read_text(encoding="utf-8")
+    assert all(COLOURS[method] in drawn for method in errors)
 
 
 def test_the_fingerprint_follows_the_data_and_not_its_place(tmp_path):

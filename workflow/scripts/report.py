@@ -38,16 +38,17 @@ def main(
     dataset, kind = as_scored(Dataset.load(faces)), KINDS[run["kind"]]
     settings = run["config"]["report"]
     grids = {path.parent.name: json.loads(path.read_bytes()) for path in cells}
+    loaded = dict(zip(run["methods"], map(load_model, models), strict=True))
     methods = {
         name: method_result(
-            load_model(model),
+            model,
             read_fits([path for path in fits if path.parent.name == name], dataset),
             read_light_fits([path for path in light if path.parent.name == name]),
             pd.DataFrame(grids.get(name)),
             run["departures"][name],
             traced=not run["config"]["folds"],
         )
-        for name, model in zip(run["methods"], models, strict=True)
+        for name, model in loaded.items()
     }
     results = Run(
         name=run["name"],
@@ -60,6 +61,7 @@ def main(
         methods=methods,
         config=run["config"],
         subsets=subsets_of(dataset, kind, settings["breakdown"]),
+        whole_image=all(model.takes_whole_image for model in loaded.values()),
     )
     results = beside_ours(results, {name: Path(path) for name, path in predictions.items()})
     write_report(results, record.parent)

@@ -103,10 +103,7 @@ def _custom(mean: Array, stated: dict[str, Any], example: Annotation, notes: lis
         if fields["eyes"]:
             notes.append("The eyes were found by the points' names.")
     if not fields["eyes"]:
-        notes.append(
-            "No points are known to be eyes, so errors are relative to the shape's size "
-            "and the eye measures are left out."
-        )
+        notes.append("Relative errors are in per cent of the shape's size.")
     return Scheme(size=len(mean), **fields)
 
 

@@ -92,9 +92,10 @@ def _split_for_folds(dataset: Dataset, folds: int, seed: int) -> Split:
     faces = lit + (darkened or [face.relit() for face in lit])
     table = {face.key: face.split for face in with_tested(faces, [False] * len(faces), seed)}
     counts = Counter(table.values())
+    noun = "faces" if dataset.scheme.eyes else "shapes"
     description = (
         f"Split into {folds} folds with seed {seed}, {dataset.grouping or 'by subject'}. "
-        f"Each of the {len(lit):,} faces tests once. The saved models train on "
+        f"Each of the {len(lit):,} {noun} tests once. The saved models train on "
         f"{counts['train']:,} and are tuned on {counts['evaluation']:,}."
     )
     split = Split(table, description, () if darkened else (SIMULATED,))

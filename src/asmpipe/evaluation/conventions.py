@@ -25,7 +25,8 @@ def suspicion(found: Array, true: Array, scheme: Scheme) -> str | None:
     offsets = np.ma.masked_invalid(found - true)
     usual = np.ma.median(offsets / shape_size(true)[:, None, None], axis=0).filled(0)
     if len(strays := np.flatnonzero(np.linalg.norm(usual, axis=1) > ELSEWHERE)):
-        return f"as if in another scheme or order: points {listed(strays)} usually lie elsewhere"
+        names = listed(scheme.point_names()[point] for point in strays)
+        return f"as if in another scheme or order: points {names} usually lie elsewhere"
     x, y = np.ma.median(offsets, axis=(0, 1))
     if x * y > 0 and all(PIXEL[0] < abs(each) < PIXEL[1] for each in (x, y)):
         return (

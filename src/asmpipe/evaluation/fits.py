@@ -35,7 +35,7 @@ class Fits:
         shapes = (size, 2), (4,), (), (), (), (size,)
         return cls(np.array(rows, int), *(np.full((len(rows), *s), np.nan) for s in shapes))
 
-    def __getitem__(self, places: Array) -> "Fits":
+    def __getitem__(self, places: Array | slice) -> "Fits":
         return Fits(**{name: values[places] for name, values in vars(self).items()})
 
 

@@ -69,7 +69,7 @@ class Tool:
         if spare := sum(map(len, self.shapes.values())) - paired:
             notes.append(
                 f"Left out {counted(spare, 'prediction')} of {self.name}, for lying on no "
-                "annotated face or lacking some of its points."
+                "annotated shape or lacking some of its points."
             )
         return MethodResult(sets), notes
 

@@ -46,3 +46,4 @@ class Run:
     methods: Mapping[str, MethodResult]  # in the config's order, variants under their own names
     config: Mapping[str, Any]  # the settings that this run used
     subsets: Mapping[str, Sequence[int]] = field(default_factory=dict)  # of the test set's rows
+    whole_image: bool = False  # nothing was detected, and each image was its own box

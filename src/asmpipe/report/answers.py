@@ -1,13 +1,14 @@
 """The first screen: which method to use, how sure that is, and what darkness costs."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from asmpipe.evaluation.measures import Measures
 from asmpipe.evaluation.statistics import MIN_SUBJECTS
 from asmpipe.evaluation.summary import START_SHAPE, Summary
 from asmpipe.problems import counted
-from asmpipe.report.labels import is_simulated, listing, quantities, stated, with_missed
+from asmpipe.report.labels import is_simulated, listing, noun, quantities, stated, with_missed
 
 
 @dataclass(frozen=True)
@@ -15,14 +16,18 @@ class Answer:
     question: str
     headline: str
     detail: str
+    terms: Sequence[str] = ()  # that the recommended model inherits
 
 
 def answers(summary: Summary) -> list[Answer]:
-    return [
-        Answer("Which method should I use?", summary.best, _which(summary)),
+    terms = summary.run.methods[summary.best].terms
+    found = [
+        Answer("Which method should I use?", summary.best, _which(summary), terms),
         Answer("How sure is that?", *_how_sure(summary)),
-        Answer("What does darkness cost?", *_darkness(summary)),
     ]
+    if all(summary.get(summary.best, split) for split in ("test", "darkened")):
+        found.append(Answer("What does darkness cost?", *_darkness(summary)))
+    return found
 
 
 def shared_error(lit: Measures, dark: Measures) -> str:
@@ -47,14 +52,14 @@ def _which(summary: Summary) -> str:
     if test is None:
         return reason
     if test.missed == test.faces:
-        return f"{reason} It missed every test face."
+        return f"{reason} It missed every test {noun(run)}."
     error = quantities(run)[test.main_error]
     pixels = test["mean_error_px" if test.has_shapes else "eye_centre_px"]
+    missed = f", with {test.missed} of {counted(test.faces, noun(run))} missed" * bool(test.missed)
     time = test["ms_per_face"].value
     return (
         f"{reason} On the test set its {error.name.lower()} is"
-        f" {stated(test[test.main_error], error.unit)}, or {pixels.value:.2f} px, with"
-        f" {test.missed} of {counted(test.faces, 'face')} missed."
+        f" {stated(test[test.main_error], error.unit)}, or {pixels.value:.2f} px{missed}."
     ) + f" A fit takes {time:.2f} ms." * math.isfinite(time)
 
 
@@ -98,12 +103,9 @@ def _how_sure(summary: Summary) -> tuple[str, str]:
 
 def _darkness(summary: Summary) -> tuple[str, str]:
     run, best = summary.run, summary.best
-    lit, dark = summary.get(best, "test"), summary.get(best, "darkened")
-    if lit is None or dark is None:
-        return "Not measured", "This run lacks a lit or a darkened test set."
-    lit = summary.lit(best)
+    lit, dark = summary.lit(best), summary.on("darkened")[best]
     if any(measures.missed == measures.faces for measures in (lit, dark)):
-        return "Not measured", f"{best} missed every face of the lit or of the darkened set."
+        return "Not measured", f"{best} missed every {noun(run)} of the lit or of the darkened set."
     name = shared_error(lit, dark)
     error = quantities(run)[name]
     methods = summary.on("darkened")
@@ -114,8 +116,9 @@ def _darkness(summary: Summary) -> tuple[str, str]:
     detail = (
         f"{where} its {error.name.lower()}, in {error.unit},"
         f" changes by {stated(dark[name] - lit[name], ' percentage points', signed=True)}."
-        f" It misses {dark.missed} of {counted(dark.faces, 'darkened face')}."
     )
+    if dark.missed:
+        detail += f" It misses {dark.missed} of {counted(dark.faces, f'darkened {noun(run)}')}."
     if len(run.methods) > 1:
         detail += f" In the dark, {'it' if lowest == best else lowest} has the lowest error."
     if START_SHAPE in methods and dark.minus(methods[START_SHAPE], name).value >= 0:

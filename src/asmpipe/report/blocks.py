@@ -17,6 +17,7 @@ class Picture:
     content: bytes  # of the file
     media_type: str
     embedded: bytes  # what the page holds, of `media_type`
+    folded: bool = False  # on the page, until the reader opens it
 
     @property
     def uri(self) -> str:
@@ -31,7 +32,12 @@ Block = str | Table | Picture
 
 @dataclass(frozen=True)
 class Section:
-    """A text block is a paragraph. A section with no blocks is left off the page."""
+    """A text block is a paragraph. A section with nothing to show is left off the page."""
 
     title: str
     blocks: Sequence[Block]
+
+    @property
+    def shown(self) -> list[Block]:
+        """A table with no rows for the page is still written to its files."""
+        return [each for each in self.blocks if not isinstance(each, Table) or each.page_rows]

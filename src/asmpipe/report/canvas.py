@@ -103,14 +103,23 @@ class Canvas:
         return self.figure.add_axes((left / WIDTH, bottom / total, width / WIDTH, height / total))
 
     def panel(
-        self, left: float, right: float, title: str, x: str, y: str = "", row: int = 0
+        self,
+        left: float,
+        right: float,
+        title: str,
+        x: str,
+        y: str = "",
+        row: int = 0,
+        below: float = 0,
     ) -> Axes:
-        axes = self._axes(left, self._floors[row] + 0.5, right - left, self._height - 0.8)
+        """`below` is further room for tall tick labels."""
+        height = self._height - 0.8 - below
+        axes = self._axes(left, self._floors[row] + 0.5 + below, right - left, height)
         axes.set_title(title)
         axes.set_xlabel(x)
         axes.set_ylabel(y)
         # Placed here, or matplotlib measures every tick label again to place them.
-        axes.xaxis.set_label_coords(0.5, -0.28 / (self._height - 0.8))
+        axes.xaxis.set_label_coords(0.5, -0.28 / height)
         axes.yaxis.set_label_coords(-0.42 / (right - left), 0.5)
         for axis, bins in ((axes.xaxis, round(right - left) + 2), (axes.yaxis, 6)):
             axis.set_major_locator(MaxNLocator(min(bins, 6), steps=[1, 2, 5, 10]))
@@ -123,9 +132,11 @@ class Canvas:
         axes.set_axis_off()
         return axes
 
-    def picture(self, name: str, title: str, note: str, origin: Origin) -> Picture:
+    def picture(
+        self, name: str, title: str, note: str, origin: Origin, folded: bool = False
+    ) -> Picture:
         self.figure.text(0.005, 0.07 / self._total, printable(origin.text), size=8, color=FAINT)
         buffer = io.BytesIO()
         self.figure.savefig(buffer, format="svg", metadata={"Date": None})
         svg = buffer.getvalue()
-        return Picture(f"{name}.svg", title, note, origin, svg, "image/svg+xml", svg)
+        return Picture(f"{name}.svg", title, note, origin, svg, "image/svg+xml", svg, folded)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from asmpipe.evaluation.summary import Summary
-from asmpipe.report.labels import Quantity, origin, quantities, split_name
+from asmpipe.report.labels import Quantity, noun, origin, quantities, split_name
 from asmpipe.report.tables import Column, Table, text_column
 
 
@@ -38,6 +38,18 @@ def measure_table(
     methods = list(summary.on(split))
     columns = [text_column("method", methods), *measure_columns(summary, methods, split, names)]
     return Table(name, title, note, origin(summary.run, [split]), columns, folded)
+
+
+def if_missed(summary: Summary, sentences: str) -> str:
+    """`sentences` on missed faces, after a space, or nothing in a run that missed none."""
+    return f" {sentences}" if any(each.missed for each in summary.measures.values()) else ""
+
+
+def means_note(summary: Summary) -> str:
+    what = noun(summary.run)
+    return if_missed(
+        summary, f"Means are over the {what}s found. A missed {what} fails in every rate."
+    )
 
 
 def change(quantity: Quantity, name: str) -> Quantity:

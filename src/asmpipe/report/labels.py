@@ -6,6 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
+from asmpipe.datasets.faces import Dataset
 from asmpipe.evaluation.measures import part_measure
 from asmpipe.evaluation.results import OWN_START, Run
 from asmpipe.evaluation.statistics import Estimate
@@ -54,7 +57,7 @@ def quantities(run: Run) -> dict[str, Quantity]:
     relative = "% of eye distance" if run.dataset.scheme.eyes else "% of shape size"
     parts = run.dataset.scheme.parts()
     return {part_measure(part): Quantity(part.capitalize(), "px") for part in parts} | {
-        "faces": tally("Faces"),
+        "faces": tally(f"{noun(run).capitalize()}s"),
         "missed": tally("Missed"),
         "found": share("Found"),
         "mean_error_px": Quantity("Mean error", "px"),
@@ -76,13 +79,23 @@ def quantities(run: Run) -> dict[str, Quantity]:
         "median_jesorsky": Quantity("Median Jesorsky", "eye distances", 3),
         "jesorsky_success": share("Jesorsky under 0.25"),
         "iterations": Quantity("Iterations", digits=1),
-        "ms_per_face": Quantity("CPU time", "ms a face"),
+        "ms_per_face": Quantity("CPU time", f"ms a {noun(run)}"),
     }
 
 
+def is_own_data(run: Run) -> bool:
+    """Whether it is a user's folder, whose report puts the papers' tables and figures aside."""
+    return run.kind.name == "folder"
+
+
 def noun(run: Run) -> str:
-    """What the landmarks lie on."""
-    return "face" if run.dataset.scheme.eyes else "object"
+    """What is counted. Only a scheme with eyes is known to be of faces."""
+    return "face" if run.dataset.scheme.eyes else "shape"
+
+
+def numbers_in_images(dataset: Dataset) -> list[int]:
+    """Each face's place among those of its image, from 0."""
+    return pd.DataFrame(map(vars, dataset.faces)).groupby(["split", "image"]).cumcount().tolist()
 
 
 def stated(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
@@ -115,6 +128,8 @@ def origin(run: Run, splits: Iterable[str], starts: Sequence[str] = ()) -> Origi
     data = ["generated"] * run.kind.generated + ["simulated"] * simulated
     boxes = {"given": "given boxes", "detected": f"boxes detected by {run.detector}"}
     boxes[OWN_START] = "each tool's own"
+    if run.whole_image:
+        boxes["detected"] = "the whole image"
     sentences = [GENERATED] * run.kind.generated + [
         f"Dataset: {run.name}",
         "Start: " + " and ".join(boxes[start] for start in starts),

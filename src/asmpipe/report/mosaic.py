@@ -2,6 +2,7 @@
 
 import colorsys
 import io
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,16 +19,18 @@ from asmpipe.report.canvas import FAINT, INK, short
 from asmpipe.report.labels import Origin, printable
 from asmpipe.shapes.schemes import Scheme
 
-TILE, GAP, LINE = 172, 6, 20
+TILE, LARGE_TILE, GAP, LINE = 172, 262, 6, 20
+GALLERY_COLUMNS = 4
 FONT = Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 OVERSAMPLING = 2
-BLACK, WHITE = (0, 0, 0), (255, 255, 255)
+BLACK, WHITE, RED = (0, 0, 0), (255, 255, 255), (255, 50, 30)
 
 
 @dataclass(frozen=True)
 class Tile:
-    pixels: Array  # (TILE, TILE, 3)
+    pixels: Array  # square, RGB
     caption: str
+    detail: str = ""  # a second line, in a gallery
 
 
 MISSED = Tile(np.full((TILE, TILE, 3), 240, np.uint8), "Missed")
@@ -39,9 +42,19 @@ def _brightened(colour: str) -> list[int]:
 
 
 def face_tile(
-    grey: Array, around: Array, found: Array, true: Array, scheme: Scheme, colour: str
+    grey: Array,
+    around: Array,
+    found: Array,
+    true: Array,
+    scheme: Scheme,
+    colour: str,
+    tile: int = TILE,
+    suspects: Sequence[int] = (),
 ) -> Array:
-    """The square that holds the points `around`, with the fit as lines and the truth as dots."""
+    """The square that holds the points `around`, with the fit as lines and the truth as dots.
+
+    The true points that are `suspects` get a ring, and a line to their place in the fit.
+    """
     height, width = grey.shape
     if np.isnan(around).all() or not np.any(np.nanmax(around, 0) > np.nanmin(around, 0)):
         around = np.array([[0, 0], [width, height]])
@@ -50,7 +63,7 @@ def face_tile(
     left, top = np.rint((low + high - side) / 2).astype(int)
     # Beyond the image's edge, a crop is black.
     square = Image.fromarray(grey).crop((left, top, left + side, top + side))
-    size = OVERSAMPLING * TILE
+    size = OVERSAMPLING * tile
     pixels = np.array(square.resize((size, size), Image.Resampling.BILINEAR).convert("RGB"))
 
     def placed(points: Array) -> Array:
@@ -71,9 +84,14 @@ def face_tile(
                     pixels, [placed(found[list(line.points)])], line.closed, shade, thickness
                 )
             dots(found[loose], shade, 2 + thickness // 2)
+    for point in suspects:
+        label, fit = placed(np.array([true[point], found[point]])).tolist()
+        for shade, thickness in ((BLACK, 5), (RED, 3)):
+            cv2.line(pixels, label, fit, shade, thickness, cv2.LINE_AA)
+            cv2.circle(pixels, label, 14, shade, thickness, cv2.LINE_AA)
     for shade, radius in ((BLACK, 3), (WHITE, 2)):
         dots(true[~np.isnan(true[:, 0])], shade, radius)
-    return cv2.resize(pixels, (TILE, TILE), interpolation=cv2.INTER_AREA)
+    return cv2.resize(pixels, (tile, tile), interpolation=cv2.INTER_AREA)
 
 
 def sheet(
@@ -84,11 +102,11 @@ def sheet(
     headings: Sequence[str],
     rows: Mapping[str, Sequence[Tile]],
 ) -> Picture:
-    font = ImageFont.truetype(FONT, 13, layout_engine=ImageFont.Layout.BASIC)
-    stamp = printable(origin.text)
+    """A row of tiles for each method, under the columns' headings."""
+    font = _font()
     left = int(max(font.getlength(short(method)) for method in rows)) + 2 * GAP
-    width = max(left + (TILE + GAP) * max(map(len, rows.values())), int(font.getlength(stamp)) + 12)
-    image = Image.new("RGB", (width, (TILE + LINE) * len(rows) + 2 * LINE + GAP), "white")
+    width = left + (TILE + GAP) * max(map(len, rows.values()))
+    image = _blank(width, LINE + (TILE + LINE) * len(rows), origin)
     draw = ImageDraw.Draw(image)
     for column, heading in enumerate(headings):
         draw.text((left + column * (TILE + GAP), 2), heading, INK, font)
@@ -99,7 +117,36 @@ def sheet(
             x = left + column * (TILE + GAP)
             image.paste(Image.fromarray(tile.pixels), (x, y))
             draw.text((x, y + TILE + 1), tile.caption, FAINT, font)
-    draw.text((GAP, image.height - LINE), stamp, FAINT, font)
+    return _picture(name, title, note, origin, image)
+
+
+def gallery(name: str, title: str, note: str, origin: Origin, tiles: Sequence[Tile]) -> Picture:
+    """Large tiles in reading order, each over two lines of text."""
+    across, down = LARGE_TILE + GAP, LARGE_TILE + 2 * LINE + GAP
+    image = _blank(across * GALLERY_COLUMNS, down * math.ceil(len(tiles) / GALLERY_COLUMNS), origin)
+    draw, font = ImageDraw.Draw(image), _font()
+    for place, tile in enumerate(tiles):
+        x, y = across * (place % GALLERY_COLUMNS), down * (place // GALLERY_COLUMNS)
+        image.paste(Image.fromarray(tile.pixels), (x, y))
+        draw.text((x, y + LARGE_TILE + 2), short(tile.caption, 34), INK, font)
+        draw.text((x, y + LARGE_TILE + LINE), short(tile.detail, 36), FAINT, font)
+    return _picture(name, title, note, origin, image)
+
+
+def _font() -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(FONT, 13, layout_engine=ImageFont.Layout.BASIC)
+
+
+def _blank(width: int, height: int, origin: Origin) -> Image.Image:
+    """With that much room, above a line that states its origin."""
+    font, stamp = _font(), printable(origin.text)
+    size = max(width, int(font.getlength(stamp)) + 2 * GAP), height + LINE + GAP
+    image = Image.new("RGB", size, "white")
+    ImageDraw.Draw(image).text((GAP, height + GAP), stamp, FAINT, font)
+    return image
+
+
+def _picture(name: str, title: str, note: str, origin: Origin, image: Image.Image) -> Picture:
     png, jpeg = io.BytesIO(), io.BytesIO()
     image.save(png, "PNG", compress_level=1)
     image.save(jpeg, "JPEG", quality=88, subsampling=0)

@@ -38,6 +38,11 @@ class Bars(NamedTuple):
         return change(quantity, name) if self.against_base else quantity
 
 
+def pixel_error(summary: Summary, split: str) -> str:
+    """The error in pixels that the split's annotations allow."""
+    return "mean_error_px" if summary.has_shapes(split) else "eye_centre_px"
+
+
 def curves_on(summary: Summary, split: str) -> dict[str, Measures]:
     """The main methods and the start shape."""
     wanted = [*main_methods(summary), START_SHAPE]

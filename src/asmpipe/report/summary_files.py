@@ -1,7 +1,6 @@
 """`summary.csv`, `face_errors.csv`, and `summary.txt` for the terminal."""
 
 import numpy as np
-import pandas as pd
 from tabulate import tabulate
 
 from asmpipe.datasets.faces import SPLITS
@@ -9,7 +8,7 @@ from asmpipe.evaluation.measures import LITERATURE
 from asmpipe.evaluation.summary import START_SHAPE, Summary
 from asmpipe.io.formats.tables import csv_line
 from asmpipe.report.columns import measure_columns
-from asmpipe.report.labels import origin, printable, quantities
+from asmpipe.report.labels import noun, numbers_in_images, origin, printable, quantities
 from asmpipe.report.tables import CSV_DECIMALS, columns_csv, record_columns, text_column
 
 MEASURES = (
@@ -40,7 +39,7 @@ def face_errors_csv(summary: Summary) -> str:
     """A row for each face of each row of `summary.csv`. A missed face has no errors."""
     header = "method", "start", "split", "image", "face", "subject", "seed", "found"
     lines, faces = [csv_line([*header, *FACE_MEASURES])], summary.run.dataset.faces
-    numbers = pd.DataFrame(map(vars, faces)).groupby(["split", "image"]).cumcount().tolist()
+    numbers = numbers_in_images(summary.run.dataset)
     for key, measures in summary.measures.items():
         if key[0] != START_SHAPE:
             errors = np.column_stack([measures.per_face[name] for name in FACE_MEASURES])
@@ -59,9 +58,9 @@ def summary_text(summary: Summary) -> str:
         if lead := summary.get(summary.best, split):
             what = "error" if lead.has_shapes else "eyes"
             names = ["mean_error_px" if lead.has_shapes else "eye_centre_px", lead.main_error]
-            headings = f"{word}\n{what}\npx", f"{word}\n{what}\n%", f"{word}\nfaces\nmissed"
+            headings = f"{word}\n{what}\npx", f"{word}\n{what}\n%", f"{word}\n{noun(run)}s\nmissed"
             columns |= zip(headings, measure_columns(summary, methods, split, names), strict=True)
-    last = {"test\nouter\nNME %": "nme_outer", "\nms a\nface": "ms_per_face"}
+    last = {"test\nouter\nNME %": "nme_outer", f"\nms a\n{noun(run)}": "ms_per_face"}
     for heading, name in last.items():
         if not (column := measure_columns(summary, methods, "test", [name])[0]).is_empty:
             columns[heading] = column
@@ -71,4 +70,6 @@ def summary_text(summary: Summary) -> str:
     )
     above = map(printable, [origin(run, ["test", "darkened"]).text, run.split_description])
     best = "model: models/{}.h5" if run.methods[summary.best].base else "tool: {}"
-    return "\n".join([*above, table, printable(f"Best {best.format(summary.best)}"), ""])
+    terms = [f"Terms of {summary.best}: {each}" for each in run.methods[summary.best].terms]
+    below = map(printable, [*terms, f"Best {best.format(summary.best)}"])
+    return "\n".join([*above, table, *below, ""])

@@ -13,6 +13,7 @@ from asmpipe.report.labels import NOTHING, Origin, Quantity, printable
 Value = str | float | Estimate | None
 
 CSV_DECIMALS = 6
+UNSAID_ZEROS = "missed", "face"  # ends of column keys
 LATEX_TABLE = r"""%% Needs \usepackage{booktabs,graphicx}.
 \begin{table}
 \centering
@@ -113,6 +114,7 @@ class Table:
     origin: Origin
     all_columns: Sequence[Column]
     folded: bool = False  # on the page, until the reader opens it
+    only_rows: Sequence[int] | None = None  # that the page shows. The files have all
 
     @property
     def columns(self) -> list[Column]:
@@ -123,9 +125,23 @@ class Table:
         return range(len(self.all_columns[0].values))
 
     @property
+    def page_rows(self) -> Sequence[int]:
+        return self.rows if self.only_rows is None else self.only_rows
+
+    @property
+    def page_columns(self) -> list[Column]:
+        """Without the counts and numberings that say nothing while they are all zero."""
+        return [
+            column
+            for column in self.columns
+            if any(column.values) or not column.key.endswith(UNSAID_ZEROS)
+        ]
+
+    @property
     def groups(self) -> list[tuple[str, int]]:
-        """Each heading over the columns, with its span. Empty where there are none."""
-        groups = [(name, len(list(run))) for name, run in groupby(c.group for c in self.columns)]
+        """Each heading over the page's columns, with its span. Empty where there are none."""
+        names = (column.group for column in self.page_columns)
+        groups = [(name, len(list(run))) for name, run in groupby(names)]
         return groups if any(name for name, _ in groups) else []
 
     def files(self) -> dict[str, bytes]:
@@ -144,7 +160,7 @@ class Table:
             return escaped(value) + (rf" {{\scriptsize ({escaped(interval)})}}" if interval else "")
 
         columns = self.columns
-        headings = [[escaped(c.group) for c in columns]] if self.groups else []
+        headings = [[escaped(c.group) for c in columns]] if any(c.group for c in columns) else []
         headings.append([escaped(column.quantity.heading) for column in columns])
         cells = pd.DataFrame([[cell(*c.shown(row)) for c in columns] for row in self.rows])
         tabular = cells.set_axis(headings, axis=1).to_latex(

@@ -30,7 +30,7 @@ def scoring_run(
     dataset, tools = on_shared_points(read_truth(truth, entry), tools)
     if not all(face.path.is_file() for face in dataset.faces):
         config = {**config, "report": config["report"] | {"show_faces": False}}
-    faces = counted(len(dataset.faces), "face")
+    faces = counted(len(dataset.faces), "face" if dataset.scheme.eyes else "shape")
     description = f"Scored on {faces}. Intervals resample them {dataset.grouping}."
     dataset = replace(dataset, notes=(*dataset.notes, description))
     kind = KINDS["folder"]

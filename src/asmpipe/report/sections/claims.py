@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from asmpipe.evaluation.claims import Claim, Comparison, judge_claims
+from asmpipe.evaluation.claims import NOT_RUN, Claim, Comparison, judge_claims
 from asmpipe.evaluation.results import OWN_START
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Section
@@ -21,8 +21,8 @@ SHOWN = {
 def claims_section(summary: Summary) -> Section:
     if summary.run.start == OWN_START:
         return Section("Claims", [])
-    claims, comparisons = [], []
-    for place, claim in enumerate(judge_claims(summary), 1):
+    judged, claims, comparisons = judge_claims(summary), [], []
+    for place, claim in enumerate(judged, 1):
         claims.append(
             {"number": str(place), "paper": claim.paper, "claim": claim.text}
             | {"verdict": claim.verdict, "evidence": _evidence(summary, claim)}
@@ -34,13 +34,22 @@ def claims_section(summary: Summary) -> Section:
         " 95% interval is on the paper's side of zero, does not hold if any is on the other"
         " side, and is otherwise inconclusive."
     )
+    run = [place for place, claim in enumerate(judged) if claim.verdict != NOT_RUN]
+    if len(run) < len(judged):
+        note += (
+            f" This run can test {len(run)} of the {len(judged)} claims. The CSV file says what"
+            " each of the others needs."
+        )
     title = "Do the papers' claims hold on this data?"
-    blocks: list[Block] = [Table("claims", title, note, source, record_columns(claims, SHOWN))]
+    columns = record_columns(claims, SHOWN)
+    blocks: list[Block] = [Table("claims", title, note, source, columns, only_rows=run)]
     if comparisons:
         note = "The first method's measure less the second's. The paper expects it to be negative."
         title = "The comparisons behind the claims"
         columns = record_columns(comparisons, SHOWN | {"number": Quantity("Claim")})
-        blocks.append(Table("claim_comparisons", title, note, source, columns, folded=True))
+        verdicts = [claim.verdict for claim in judged for _ in claim.comparisons]
+        rows = [row for row, verdict in enumerate(verdicts) if verdict != NOT_RUN]
+        blocks.append(Table("claim_comparisons", title, note, source, columns, True, rows))
     return Section("Claims", blocks)
 
 

@@ -10,7 +10,8 @@ from asmpipe.evaluation.statistics import MIN_SUBJECTS
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Picture, Section
 from asmpipe.report.canvas import FAINT, Canvas
-from asmpipe.report.labels import Quantity, origin, split_name, tally
+from asmpipe.report.columns import if_missed
+from asmpipe.report.labels import Quantity, noun, origin, split_name, tally
 from asmpipe.report.style import line_style
 from asmpipe.report.tables import Table, Value, record_columns
 
@@ -71,8 +72,8 @@ def confidence_section(summary: Summary) -> Section:
     note = (
         "The ROC area is the chance that a good fit scores above a failed one: 0.5 is a guess, and"
         " 1 is perfect. It needs fits of both kinds, and its interval needs each from"
-        f" {MIN_SUBJECTS} subjects. A missed face has no score."
-    )
+        f" {MIN_SUBJECTS} subjects."
+    ) + if_missed(summary, f"A missed {noun(summary.run)} has no score.")
     title = "How well the score picks out failed fits"
     columns = record_columns([row.record() for row in rows], SHOWN)
     blocks: list[Block] = [Table("confidence", title, note, origin(summary.run, splits), columns)]

@@ -4,7 +4,7 @@ from asmpipe.evaluation.summary import Summary
 from asmpipe.report.answers import shared_error
 from asmpipe.report.blocks import Block, Section
 from asmpipe.report.columns import change, measure_columns
-from asmpipe.report.labels import is_simulated, listing, origin, quantities
+from asmpipe.report.labels import is_own_data, is_simulated, listing, origin, quantities
 from asmpipe.report.plots import Bars, bar_chart, curves_on, histogram_chart
 from asmpipe.report.sections.accuracy import accuracy_table
 from asmpipe.report.tables import Column, Table, text_column
@@ -26,6 +26,7 @@ def darkness_section(summary: Summary) -> Section:
                 "Marcel's Figure 13: mean and median of Jesorsky's measure",
                 "The worse eye's error over the eye distance. Under 0.25 counts as a success.",
                 origin(run, splits),
+                folded=is_own_data(run),
             )
         )
     if "darkened" in splits:
@@ -36,6 +37,7 @@ def darkness_section(summary: Summary) -> Section:
                 "The distance of each eye's centre from its target. A black outline is the start"
                 " shape's.",
                 origin(run, ["darkened"]),
+                folded=is_own_data(run),
             )
         )
     return Section("Darkness" if summary.on("darkened") else "Eyes", blocks)
@@ -43,11 +45,7 @@ def darkness_section(summary: Summary) -> Section:
 
 def _introduction(summary: Summary) -> str:
     shadowed = [name for name, each in summary.run.methods.items() if each.trained_with_shadows]
-    sentences = [
-        f"Trained with synthetic shadows: {listing(shadowed)}."
-        if shadowed
-        else "No method of this run trained with shadows."
-    ]
+    sentences = []
     if is_simulated(summary.run, "darkened"):
         sentences.append(
             "The dataset has no darkened images, so these are its test images under simulated"
@@ -55,6 +53,11 @@ def _introduction(summary: Summary) -> str:
         )
     if not summary.has_shapes("darkened"):
         sentences.append("Only the eyes of the darkened faces are annotated.")
+    sentences.append(
+        f"Trained with synthetic shadows: {listing(shadowed)}."
+        if shadowed
+        else "No method of this run trained with shadows."
+    )
     return " ".join(sentences)
 
 

@@ -3,14 +3,14 @@
 from asmpipe.evaluation.summary import START_SHAPE, Summary
 from asmpipe.report.blocks import Block, Section
 from asmpipe.report.columns import measure_columns
-from asmpipe.report.labels import origin, split_name
+from asmpipe.report.labels import noun, origin, split_name
 from asmpipe.report.tables import Table, text_column
 
 
 def detection_section(summary: Summary) -> Section:
     run = summary.run
     splits = [s for s in ("test", "darkened") if summary.get(summary.best, s, "detected")]
-    if not splits or not run.methods[summary.best].base:
+    if not splits or run.whole_image or not run.methods[summary.best].base:
         return Section("Detection", [])
     ours = [name for name, result in run.methods.items() if result.base]
     methods = [m for m in (*ours, START_SHAPE) if summary.get(m, splits[0], "detected")]
@@ -18,11 +18,12 @@ def detection_section(summary: Summary) -> Section:
         m: [summary.measures[m, "detected", s].found.tolist() for s in splits] for m in methods
     }
     distinct = [m for m in methods if m == START_SHAPE or found[m] != found.get(START_SHAPE)]
+    what = noun(run)
     rates = Table(
         "detection",
-        f"Faces found by {run.detector}",
+        f"{what.capitalize()}s found by {run.detector}",
         "The start shape takes the boxes that pass the detector's strict threshold, and a method"
-        " with no row found the same faces. A method with a confidence judges every proposal.",
+        f" with no row found the same {what}s. A method with a confidence judges every proposal.",
         origin(run, splits, ["detected"]),
         [
             text_column("method", distinct),
@@ -48,7 +49,8 @@ def _end_to_end(summary: Summary, methods: list[str], split: str) -> Table:
         f"end_to_end_{split}",
         f"End to end, beside given boxes: {split_name(summary.run, split)}",
         "Given boxes measure alignment alone. Detected boxes measure what a user gets. The means"
-        " leave missed faces out, and those are often the hardest, so compare the rates.",
+        f" leave missed {noun(summary.run)}s out, and those are often the hardest, so compare"
+        " the rates.",
         origin(summary.run, [split], starts),
         [
             text_column("method", methods),

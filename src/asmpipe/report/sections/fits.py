@@ -1,5 +1,6 @@
 """Fits drawn on the faces: the best, median and worst, and the search step by step."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,13 +12,13 @@ from asmpipe.evaluation.metrics import jesorsky, relative_error
 from asmpipe.evaluation.relight import face_image
 from asmpipe.evaluation.summary import START_SHAPE, Summary
 from asmpipe.report.blocks import Block, Picture, Section
-from asmpipe.report.labels import origin, quantities, split_name
-from asmpipe.report.mosaic import MISSED, Tile, face_tile, sheet
+from asmpipe.report.labels import is_own_data, noun, origin, quantities, split_name
+from asmpipe.report.mosaic import LARGE_TILE, MISSED, Tile, face_tile, gallery, sheet
 from asmpipe.report.style import colour, main_methods
-from asmpipe.report.tables import Table, record_columns
+from asmpipe.report.tables import Column, Table, record_columns, text_column
 
 RANKS = ("best", "median", "worst")
-STEPS = 5
+STEPS, WORST = 5, 8
 
 Picks = dict[tuple[str, str, str], int]
 """A place in the split's fits, by method, split and rank."""
@@ -34,10 +35,11 @@ def fits_section(summary: Summary) -> Section:
     }
     if not picks:
         return Section("Fits", [])
+    blocks = _worst_fits(summary)
     if not summary.run.config["report"]["show_faces"]:
-        note = "No face is shown, as report.show_faces is off or the images are not at hand."
-        return Section("Fits", [note, _picks_table(summary, picks)])
-    blocks: list[Block] = [_examples(summary, splits, picks), _picks_table(summary, picks)]
+        note = "No image is shown, as the settings forbid it or the images are not at hand."
+        return Section("Fits", [note, *blocks, _picks_table(summary, picks)])
+    blocks += [_examples(summary, splits, picks), _picks_table(summary, picks)]
     searched = [split for split in splits if any(key[1] == split for key in picks)][-1]
     if any(summary.run.methods[method].trace for method in main_methods(summary)):
         blocks.append(_search_steps(summary, searched))
@@ -48,9 +50,14 @@ def _errors(measures: Measures) -> Array:
     return measures.per_face[measures.main_error]
 
 
-def _best_median_worst(measures: Measures) -> dict[str, int]:
+def _best_first(measures: Measures) -> Array:
+    """The places of the faces that were found."""
     errors = _errors(measures)
-    order = np.argsort(errors, kind="stable")[: np.isfinite(errors).sum()]
+    return np.argsort(errors, kind="stable")[: np.isfinite(errors).sum()]
+
+
+def _best_median_worst(measures: Measures) -> dict[str, int]:
+    order = _best_first(measures)
     places = order[[0, len(order) // 2, -1]].tolist() if len(order) else []
     return dict(zip(RANKS, places, strict=False))
 
@@ -61,6 +68,34 @@ def _face(summary: Summary, measures: Measures, place: int) -> Face:
 
 def _truth(measures: Measures, place: int) -> Array:
     return measures.true[place] if measures.has_shapes else measures.eyes[place]
+
+
+def _worst_fits(summary: Summary) -> list[Block]:
+    """Of the recommended method. With several seeds, a face comes once, with its worst fit."""
+    run, measures = summary.run, summary.get(summary.best, "test")
+    if measures is None or not len(order := _best_first(measures)[::-1]):
+        return []
+    places = order[np.sort(np.unique(measures.fits.rows[order], return_index=True)[1])][:WORST]
+    faces = [_face(summary, measures, place) for place in places]
+    errors, error = _errors(measures)[places].tolist(), quantities(run)[measures.main_error]
+    title, source = f"The worst test fits of {summary.best}", origin(run, ["test"])
+    columns = [
+        text_column("image", (face.image for face in faces)),
+        Column(measures.main_error, error, errors),
+    ]
+    table = Table("worst_fits", title, "The worst first.", source, columns)
+    if not run.config["report"]["show_faces"]:
+        return [table]
+    tiles = []
+    for face, place, value in zip(faces, places, errors, strict=True):
+        found, true = measures.fits.points[place], _truth(measures, place)
+        shapes, shade = (np.vstack([found, true]), found, true), colour(summary, summary.best)
+        pixels = face_tile(face_image(face), *shapes, measures.scheme, shade, LARGE_TILE)
+        tiles.append(Tile(pixels, face.image, f"{value:.1f}{error.unit}"))
+    picture = gallery(
+        "worst_fits", title, "Lines are the fit, and white dots the annotation.", source, tiles
+    )
+    return [picture, replace(table, only_rows=())]
 
 
 def _picks_table(summary: Summary, picks: Picks) -> Table:
@@ -76,7 +111,7 @@ def _picks_table(summary: Summary, picks: Picks) -> Table:
     return Table(
         "example_fits",
         "The images of the best, median and worst fits",
-        "Among the faces that each method found.",
+        f"Among the {noun(summary.run)}s that each method found.",
         origin(summary.run, summary.tested_splits),
         record_columns(records, quantities(summary.run)),
         folded=True,
@@ -152,14 +187,15 @@ def _search_steps(summary: Summary, split: str) -> Picture:
             for step in steps
         ]
     measure = "Jesorsky's measure" if summary.has_eyes(split) else "the relative error"
-    return sheet(
+    picture = sheet(
         "marcel_figure_15",
-        f"Marcel's Figure 15: the search on one {split} face",
+        f"Marcel's Figure 15: the search on one {split} {noun(summary.run)}",
         f"{face.image}, whose start is of median quality.",
         origin(summary.run, [split]),
         [f"Under each step is {measure}"],
         rows,
     )
+    return replace(picture, folded=is_own_data(summary.run))
 
 
 def _step_caption(measures: Measures, place: int, step: int, shape: Array) -> str:

@@ -8,11 +8,18 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Rectangle
 
-from asmpipe.evaluation.summary import Summary
+from asmpipe.evaluation.summary import BUNDLED, Summary
 from asmpipe.report.blocks import Picture, Section
 from asmpipe.report.canvas import FAINT, INK, WIDTH, Canvas, short, text_width
 from asmpipe.report.columns import measure_columns
-from asmpipe.report.labels import Quantity, origin, quantities, settings_text, with_missed
+from asmpipe.report.labels import (
+    Quantity,
+    is_own_data,
+    origin,
+    quantities,
+    settings_text,
+    with_missed,
+)
 from asmpipe.report.style import colour, main_methods
 from asmpipe.report.tables import Column, Table, record_columns, text_column
 
@@ -22,7 +29,8 @@ NUMBER = Quantity("", digits=1)
 
 
 def grid_section(summary: Summary) -> Section:
-    grids = {m: _labelled(m, r.grid) for m, r in summary.run.methods.items() if len(r.grid)}
+    results = summary.run.methods
+    grids = {m: _labelled(m, r.grid) for m, r in results.items() if len(r.grid) and m != BUNDLED}
     if not grids:
         return Section("Settings", [])
     drawn = {method: grids[method] for method in main_methods(summary) if method in grids}
@@ -116,6 +124,7 @@ def _figure_10(summary: Summary, grids: Mapping[str, pd.DataFrame]) -> Picture:
         "On the evaluation set. A cell has the median MSE, with the mean under it in brackets, in"
         " px². A deeper shade is a lower median, and the chosen cell is outlined.",
         origin(summary.run, ["evaluation"]),
+        folded=is_own_data(summary.run),
     )
 
 

@@ -7,7 +7,7 @@ from asmpipe.evaluation.summary import Summary
 from asmpipe.problems import counted
 from asmpipe.report.blocks import Section
 from asmpipe.report.canvas import WIDTH, Canvas
-from asmpipe.report.labels import origin
+from asmpipe.report.labels import is_own_data, origin
 
 MODES_SHOWN = 5
 SHADES = {0: "#c4c8cf", -3: "#0072b2", 3: "#d55e00"}
@@ -34,10 +34,11 @@ def modes_section(summary: Summary) -> Section:
             shape = scale * (centred + b * step) + (x, 0.98)
             axes.add_collection(LineCollection([shape[line] for line in lines], color=shade, lw=1))
             axes.plot(*shape.T, ".", color=shade, markersize=2)
+    marcel = "" if is_own_data(summary.run) else ", where Marcel's keeps 58 on XM2VTS"
     picture = canvas.picture(
         "shape_modes",
         f"The shape model of {method}",
-        f"It keeps {counted(len(model.modes), 'mode')}, where Marcel's keeps 58 on XM2VTS. Each is"
+        f"It keeps {counted(len(model.modes), 'mode')} of variation{marcel}. Each of the first is"
         " shown at three standard deviations either way, with its share of the kept variance.",
         origin(summary.run, []),
     )

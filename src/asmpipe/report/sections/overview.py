@@ -3,7 +3,7 @@
 from asmpipe.evaluation.summary import START_SHAPE, Summary
 from asmpipe.report.blocks import Picture, Section
 from asmpipe.report.columns import change, measure_columns
-from asmpipe.report.labels import Quantity, origin, quantities
+from asmpipe.report.labels import Quantity, noun, origin, quantities
 from asmpipe.report.plots import Bars, bar_chart
 from asmpipe.report.tables import Column, Table, text_column
 
@@ -27,7 +27,7 @@ def overview_picture(summary: Summary) -> Picture | None:
         "In the order of the evaluation set. The start shape is the mean shape placed in the box."
         " Overlapping intervals can hide a difference that the paired comparisons show."
         if summary.on("evaluation")
-        else "Each face is fitted by the model of the fold that did not train on it."
+        else f"Each {noun(summary.run)} is fitted by the model of a fold that did not train on it."
         if summary.run.config.get("folds")
         else "Nothing was trained on this dataset."
     )
@@ -40,20 +40,20 @@ def ranking_section(summary: Summary) -> Section:
     best, tested = summary.best, summary.on("test")
     if len(tested) < 2:
         return Section("Ranking", [])
-    methods = ranked(summary)
+    methods, what = ranked(summary), noun(summary.run)
     gaps = [None if m == best else tested[m].minus(tested[best], "capped_error") for m in methods]
     gap = change(quantities(summary.run)["capped_error"], "Difference")
     standings = [STANDINGS[gap.sign] if gap else "recommended" for gap in gaps]
     choice = (
-        "The evaluation set alone chooses. The test set then checks the choice, face by face."
+        "The evaluation set alone chooses. Paired differences on the test set check the choice."
         if summary.on("evaluation")
-        else "The differences are paired, face by face."
+        else "The differences are paired."
     )
     table = Table(
         "ranking",
         f"Why {best} is recommended",
-        "The capped error is the mean relative error with no face counting for more than 100%,"
-        " which is what a missed face counts for. " + choice,
+        f"The capped error is the mean relative error with no {what} counting for more than 100%,"
+        f" which is what a missed {what} counts for. {choice}",
         origin(summary.run, ["test"]),
         [
             text_column("method", methods),

@@ -6,7 +6,7 @@ from asmpipe.evaluation.claims import LE_VO_METHODS, MARCEL_METHODS
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Section
 from asmpipe.report.columns import measure_columns
-from asmpipe.report.labels import Quantity, origin
+from asmpipe.report.labels import Quantity, is_own_data, noun, origin
 from asmpipe.report.tables import Column, Table, text_column
 
 # Marcel, Keomany and Rodriguez, IDIAP-RR 06-47, Tables 1 and 2, in the order of MARCEL_METHODS.
@@ -29,6 +29,13 @@ def published_section(summary: Summary) -> Section:
     return Section("Published figures", blocks)
 
 
+def _rows_to_show(summary: Summary, ran: Sequence[bool]) -> list[int]:
+    """Those of the methods that ran. On a user's data, a table is shown only if it is whole."""
+    if is_own_data(summary.run) and not all(ran):
+        return []
+    return [row for row, did in enumerate(ran) if did]
+
+
 def _marcel_search(summary: Summary) -> Table:
     results = summary.run.methods
     searches: Sequence[Mapping[str, int]] = [
@@ -38,8 +45,8 @@ def _marcel_search(summary: Summary) -> Table:
     return Table(
         "marcel_table_1",
         "Marcel's Table 1: the best search settings",
-        "Chosen by the lowest median MSE on the evaluation set. A dash marks a method that was"
-        " not run with its paper's settings.",
+        "Chosen by the lowest median MSE on the evaluation set. Only methods that ran with"
+        " their paper's settings count.",
         origin(summary.run, ["evaluation"]),
         [
             text_column("method", MARCEL_METHODS),
@@ -49,6 +56,7 @@ def _marcel_search(summary: Summary) -> Table:
                 for key, values in MARCEL_SEARCH.items()
             ),
         ],
+        only_rows=_rows_to_show(summary, list(map(bool, searches))),
     )
 
 
@@ -64,11 +72,17 @@ def _marcel_time(summary: Summary) -> Table:
         [
             text_column("method", MARCEL_METHODS),
             *measure_columns(summary, faithful, "test", ["ms_per_face", "iterations"]),
-            Column("published_seconds", Quantity("Time", "s a face", 1), MARCEL_SECONDS, published),
+            Column(
+                "published_seconds",
+                Quantity("Time", f"s a {noun(summary.run)}", 1),
+                MARCEL_SECONDS,
+                published,
+            ),
             Column(
                 "published_iterations", Quantity("Iterations", "", 1), MARCEL_ITERATIONS, published
             ),
         ],
+        only_rows=_rows_to_show(summary, list(map(bool, faithful))),
     )
 
 
@@ -101,4 +115,5 @@ def _le_vo(summary: Summary) -> Table:
                 )
             ),
         ],
+        only_rows=_rows_to_show(summary, [method in run.methods for method in methods]),
     )

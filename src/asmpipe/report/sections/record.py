@@ -17,7 +17,7 @@ from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.summary import Summary
 from asmpipe.problems import counted
 from asmpipe.report.blocks import Section
-from asmpipe.report.labels import origin, split_name, tally
+from asmpipe.report.labels import noun, origin, split_name, tally
 from asmpipe.report.tables import Table, record_columns, text_column
 
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pillow", "h5py", "matplotlib", "snakemake")
@@ -68,7 +68,7 @@ def _splits(run: Run) -> Table:
         )
     )
     counts = counts.loc[[split for split in SPLITS if split in counts.index]]
-    headings = "Faces", "Subjects", "Of those, in training"
+    headings = f"{noun(run).capitalize()}s", "Subjects", "Of those, in training"
     shown = dict(zip(counts, map(tally, headings), strict=True))
     columns = record_columns(counts.rename(index=partial(split_name, run)).reset_index(), shown)
     note = "Errors on subjects who are also in the training set tend to be lower than on strangers."

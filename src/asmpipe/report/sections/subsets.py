@@ -4,6 +4,7 @@ import numpy as np
 
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Section
+from asmpipe.report.columns import means_note
 from asmpipe.report.labels import Quantity, origin, quantities
 from asmpipe.report.tables import Table, Value, record_columns
 
@@ -24,7 +25,7 @@ def subsets_section(summary: Summary) -> Section:
         for method in run.methods
         for part in [tested[method].among(rows)]
     ]
-    note = "Means are over the faces found. A missed face fails in every rate."
+    note = "Each subset is a part of the test set." + means_note(summary)
     if published:
         note += (
             f" The published figures are those of {source}. They are of the whole set, from"

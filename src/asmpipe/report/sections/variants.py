@@ -4,7 +4,7 @@ from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Block, Section
 from asmpipe.report.columns import measure_columns
 from asmpipe.report.labels import origin, settings_text
-from asmpipe.report.plots import Bars, bar_chart
+from asmpipe.report.plots import Bars, bar_chart, pixel_error
 from asmpipe.report.tables import Column, Table, text_column
 
 
@@ -23,10 +23,7 @@ def variants_section(summary: Summary) -> Section:
     ]
     if not methods or not summary.on("test"):
         return Section("Variants", [])
-    panels = [
-        Bars(split, "mean_error_px" if summary.has_shapes(split) else "eye_centre_px", True)
-        for split in summary.tested_splits
-    ]
+    panels = [Bars(split, pixel_error(summary, split), True) for split in summary.tested_splits]
     paired = [method for method in methods if _has_base(summary, method)]
     columns = [
         text_column("method", methods),
@@ -46,8 +43,8 @@ def variants_section(summary: Summary) -> Section:
             bar_chart(summary, paired, panels).picture(
                 "variants",
                 "Each variant against its base method",
-                "Paired by face. Where a variant turns one improvement off, a positive change is"
-                " what that improvement is worth.",
+                "The changes are paired. Where a variant turns one improvement off, a positive"
+                " change is what that improvement is worth.",
                 source,
             )
         )
