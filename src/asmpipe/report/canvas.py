@@ -22,7 +22,7 @@ from asmpipe.report.labels import Origin, printable
 
 WIDTH = 10.0
 CHARACTER = 0.075  # a generous mean width
-FOOTER = 0.3
+FOOTER, ROW_GAP = 0.3, 0.25
 INK, FAINT = "#1c2330", "#5b6472"
 
 Legend = dict[str, dict[str, Any]]
@@ -85,8 +85,9 @@ class Canvas:
         heights = [
             height + 0.21 * _lines(legend) + 0.1 * bool(legend) for legend in legends or [{}]
         ]
-        self._height, self._total = height, FOOTER + sum(heights)
-        self._floors = [self._total - depth for depth in accumulate(heights)]
+        depths = list(accumulate(heights, lambda above, own: above + ROW_GAP + own))
+        self._height, self._total = height, FOOTER + depths[-1]
+        self._floors = [self._total - depth for depth in depths]
         self.figure = Figure(figsize=(WIDTH, self._total))
         for legend, floor, own in zip(legends, self._floors, heights, strict=False):
             self.figure.legend(

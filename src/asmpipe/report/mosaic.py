@@ -4,7 +4,7 @@ import colorsys
 import io
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -21,9 +21,11 @@ from asmpipe.shapes.schemes import Scheme
 
 TILE, LARGE_TILE, GAP, LINE = 172, 262, 6, 20
 GALLERY_COLUMNS = 4
+MOST_OPEN_ROWS = 6  # a taller sheet is folded on the page
 FONT = Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 OVERSAMPLING = 2
-BLACK, WHITE, RED = (0, 0, 0), (255, 255, 255), (255, 50, 30)
+FEW_POINTS = 30
+BLACK, WHITE, RED, YELLOW = (0, 0, 0), (255, 255, 255), (255, 50, 30), (255, 230, 90)
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,10 @@ class Tile:
 MISSED = Tile(np.full((TILE, TILE, 3), 240, np.uint8), "Missed")
 
 
-def _brightened(colour: str) -> list[int]:
+def _brightened(colour: str) -> Sequence[int]:
     hue, _, saturation = colorsys.rgb_to_hls(*to_rgb(colour))
+    if not saturation:
+        return YELLOW  # as grey would not show on a grey image
     return [round(255 * part) for part in colorsys.hls_to_rgb(hue, 0.75, min(2 * saturation, 1))]
 
 
@@ -74,6 +78,8 @@ def face_tile(
         for centre in placed(points).tolist():
             cv2.circle(pixels, centre, radius, shade, -1, cv2.LINE_AA)
 
+    # A few points can be drawn larger without hiding the image.
+    larger = 2 * (scheme.size <= FEW_POINTS and tile > TILE)
     if np.isfinite(found).all():
         lines = [contour for contour in scheme.contours if len(contour.points) > 1]
         loose = sorted(set(range(scheme.size)).difference(*(line.points for line in lines)))
@@ -83,14 +89,14 @@ def face_tile(
                 cv2.polylines(
                     pixels, [placed(found[list(line.points)])], line.closed, shade, thickness
                 )
-            dots(found[loose], shade, 2 + thickness // 2)
+            dots(found[loose], shade, 2 + thickness // 2 + larger)
     for point in suspects:
         label, fit = placed(np.array([true[point], found[point]])).tolist()
         for shade, thickness in ((BLACK, 5), (RED, 3)):
             cv2.line(pixels, label, fit, shade, thickness, cv2.LINE_AA)
             cv2.circle(pixels, label, 14, shade, thickness, cv2.LINE_AA)
     for shade, radius in ((BLACK, 3), (WHITE, 2)):
-        dots(true[~np.isnan(true[:, 0])], shade, radius)
+        dots(true[~np.isnan(true[:, 0])], shade, radius + larger)
     return cv2.resize(pixels, (tile, tile), interpolation=cv2.INTER_AREA)
 
 
@@ -117,7 +123,7 @@ def sheet(
             x = left + column * (TILE + GAP)
             image.paste(Image.fromarray(tile.pixels), (x, y))
             draw.text((x, y + TILE + 1), tile.caption, FAINT, font)
-    return _picture(name, title, note, origin, image)
+    return replace(_picture(name, title, note, origin, image), folded=len(rows) > MOST_OPEN_ROWS)
 
 
 def gallery(name: str, title: str, note: str, origin: Origin, tiles: Sequence[Tile]) -> Picture:

@@ -1,5 +1,6 @@
 """The report: one page, with its tables and figures as files beside it."""
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -93,6 +94,7 @@ def _render(summary: Summary, overview: Picture | None, sections: list[Section])
         lstrip_blocks=True,
     )
     environment.tests["table"] = lambda block: isinstance(block, Table)
+    environment.filters["around_settings"] = re.compile("`([a-z_]+)`").split
     return environment.get_template("report.html").render(
         name=run.name,
         seeds=summary.seeds,

@@ -20,7 +20,7 @@ COLOURS = {
     "cascade": "#332288",
     "aam": "#ee7733",
     "lbp-aam": "#cc3311",
-    "asm-hierarchical": "#663333",
+    "asm-hierarchical": "#997700",
     "cascade-tuned": "#0077bb",
     "bundled": "#ee99aa",
     START_SHAPE: "#aaaaaa",

@@ -27,6 +27,8 @@ def accuracy_section(summary: Summary) -> Section:
     ]
     if summary.has_shapes("test"):
         blocks += landmark_blocks(summary) + _marcel_figures(summary)
+    if not summary.on("darkened"):
+        blocks += jesorsky_figure(summary)
     return Section("Accuracy", blocks)
 
 
@@ -47,6 +49,22 @@ def accuracy_table(summary: Summary, split: str) -> Block:
         split,
         [*names, "mean_jesorsky", "jesorsky_success", "ms_per_face", "faces"],
     )
+
+
+def jesorsky_figure(summary: Summary) -> list[Picture]:
+    """Empty where no eyes are annotated."""
+    splits = list(filter(summary.has_eyes, summary.tested_splits))
+    if not splits:
+        return []
+    panels = [Bars(s, name) for name in ("mean_jesorsky", "median_jesorsky") for s in splits]
+    picture = bar_chart(summary, list(curves_on(summary, splits[0])), panels).picture(
+        "marcel_figure_13",
+        "Marcel's Figure 13: mean and median of Jesorsky's measure",
+        "The worse eye's error over the eye distance. Under 0.25 counts as a success.",
+        origin(summary.run, splits),
+        folded=is_own_data(summary.run),
+    )
+    return [picture]
 
 
 def _literature(summary: Summary, split: str) -> Block:

@@ -5,42 +5,30 @@ from asmpipe.report.answers import shared_error
 from asmpipe.report.blocks import Block, Section
 from asmpipe.report.columns import change, measure_columns
 from asmpipe.report.labels import is_own_data, is_simulated, listing, origin, quantities
-from asmpipe.report.plots import Bars, bar_chart, curves_on, histogram_chart
-from asmpipe.report.sections.accuracy import accuracy_table
+from asmpipe.report.plots import histogram_chart
+from asmpipe.report.sections.accuracy import accuracy_table, jesorsky_figure
 from asmpipe.report.tables import Column, Table, text_column
 
 
 def darkness_section(summary: Summary) -> Section:
-    run = summary.run
-    splits = [split for split in ("test", "darkened") if summary.has_eyes(split)]
-    blocks: list[Block] = []
-    if summary.on("darkened"):
-        blocks += [_introduction(summary), accuracy_table(summary, "darkened")]
-        if summary.on("test"):
-            blocks.append(_cost(summary))
-    if splits:
-        panels = [Bars(s, name) for name in ("mean_jesorsky", "median_jesorsky") for s in splits]
-        blocks.append(
-            bar_chart(summary, list(curves_on(summary, splits[0])), panels).picture(
-                "marcel_figure_13",
-                "Marcel's Figure 13: mean and median of Jesorsky's measure",
-                "The worse eye's error over the eye distance. Under 0.25 counts as a success.",
-                origin(run, splits),
-                folded=is_own_data(run),
-            )
-        )
-    if "darkened" in splits:
+    if not summary.on("darkened"):
+        return Section("Darkness", [])
+    blocks: list[Block] = [_introduction(summary), accuracy_table(summary, "darkened")]
+    if summary.on("test"):
+        blocks.append(_cost(summary))
+    blocks += jesorsky_figure(summary)
+    if summary.has_eyes("darkened"):
         blocks.append(
             histogram_chart(summary, "darkened", eyes=True).picture(
                 "marcel_figure_14",
                 "Marcel's Figure 14: eye errors in the dark",
                 "The distance of each eye's centre from its target. A black outline is the start"
                 " shape's.",
-                origin(run, ["darkened"]),
-                folded=is_own_data(run),
+                origin(summary.run, ["darkened"]),
+                folded=is_own_data(summary.run),
             )
         )
-    return Section("Darkness" if summary.on("darkened") else "Eyes", blocks)
+    return Section("Darkness", blocks)
 
 
 def _introduction(summary: Summary) -> str:

@@ -195,7 +195,7 @@ def _search_steps(summary: Summary, split: str) -> Picture:
         [f"Under each step is {measure}"],
         rows,
     )
-    return replace(picture, folded=is_own_data(summary.run))
+    return replace(picture, folded=picture.folded or is_own_data(summary.run))
 
 
 def _step_caption(measures: Measures, place: int, step: int, shape: Array) -> str:

@@ -3,7 +3,7 @@
 from asmpipe.evaluation.summary import Summary
 from asmpipe.report.blocks import Section
 from asmpipe.report.columns import measure_columns
-from asmpipe.report.labels import origin, split_name, stated
+from asmpipe.report.labels import origin
 from asmpipe.report.plots import Bars, pixel_error
 from asmpipe.report.tables import Column, Table, text_column
 
@@ -30,13 +30,10 @@ def future_work_section(summary: Summary) -> Section:
         change = Column(f"{split}_change", panel.quantity(summary), gaps, error.group)
         columns += [error, change, missed]
         for pair, gap in zip(pairs, gaps, strict=True):
-            findings[pair].append(
-                f"{STANDINGS[gap.sign]} on the {split_name(summary.run, split)} set,"
-                f" at {stated(gap, ' px', signed=True)}"
-            )
+            findings[pair].append(f"{STANDINGS[gap.sign]} on the {split} set")
     paragraphs = {method: f"{method} is {PROPOSALS[method]}." for method in methods}
     for (method, base), found in findings.items():
-        paragraphs[method] += f" Against {base}, its error is {', and '.join(found)}."
+        paragraphs[method] += f" Against {base}, its error is {' and '.join(found)}."
     table = Table(
         "future_work",
         "The papers' future work, against its bases",

@@ -78,7 +78,7 @@ def _mark_parts(axes: Axes, parts: dict[str, list[int]], size: int) -> None:
     """Name each run of consecutive landmarks that is wide enough for its part's name."""
     for part, points in parts.items():
         for run in np.split(points, np.flatnonzero(np.diff(points) > 1) + 1):
-            name = short(part, 12)
+            name = short(part, 16)
             if len(run) / size > 0.009 * len(name):
                 place = axes.get_xaxis_transform()
                 axes.text(run.mean(), 1, name, transform=place, ha="center", va="top", color=FAINT)

@@ -38,8 +38,8 @@ def modes_section(summary: Summary) -> Section:
     picture = canvas.picture(
         "shape_modes",
         f"The shape model of {method}",
-        f"It keeps {counted(len(model.modes), 'mode')} of variation{marcel}. Each of the first is"
-        " shown at three standard deviations either way, with its share of the kept variance.",
+        f"It keeps {counted(len(model.modes), 'mode')} of variation{marcel}. The largest are"
+        " shown at three standard deviations either way, with their shares of the kept variance.",
         origin(summary.run, []),
     )
     return Section("Shape", [picture])

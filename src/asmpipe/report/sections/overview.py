@@ -24,13 +24,16 @@ def overview_picture(summary: Summary) -> Picture | None:
         # Only the eyes are known in the dark, so they need their lit figure beside them.
         panels.insert(1, panels[0]._replace(measure="eye_centre_relative"))
     note = (
-        "In the order of the evaluation set. The start shape is the mean shape placed in the box."
-        " Overlapping intervals can hide a difference that the paired comparisons show."
+        "The methods are in the order of their errors on the evaluation set."
         if summary.on("evaluation")
         else f"Each {noun(summary.run)} is fitted by the model of a fold that did not train on it."
         if summary.run.config.get("folds")
         else "Nothing was trained on this dataset."
     )
+    if START_SHAPE in summary.on("test"):
+        note += " The start shape is the mean shape placed in the box, before any fitting."
+    if len(summary.run.methods) > 1:
+        note += " Overlapping intervals can hide a difference that the Ranking shows."
     chart = bar_chart(summary, ranked(summary), panels)
     source = origin(summary.run, summary.tested_splits)
     return chart.picture("overview", "Error of every method", note, source)

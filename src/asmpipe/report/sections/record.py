@@ -71,5 +71,5 @@ def _splits(run: Run) -> Table:
     headings = f"{noun(run).capitalize()}s", "Subjects", "Of those, in training"
     shown = dict(zip(counts, map(tally, headings), strict=True))
     columns = record_columns(counts.rename(index=partial(split_name, run)).reset_index(), shown)
-    note = "Errors on subjects who are also in the training set tend to be lower than on strangers."
+    note = "Errors tend to be lower on subjects that are also in the training set."
     return Table("splits", "The splits", note, origin(run, SPLITS), columns)

@@ -66,7 +66,8 @@ def _picture(summary: Summary, slips: list[Slip]) -> Picture:
         pixels = face_tile(
             read_grey(face.path), *shapes, dataset.scheme, shade, LARGE_TILE, slip.points
         )
-        which = f": {_points(summary, slip)}" if slip.points else ""
+        points = "points" if len(slip.points) > 1 else "point"
+        which = f": {points} {_points(summary, slip)}" if slip.points else ""
         tiles.append(Tile(pixels, face.image, LOOKS[slip.kind] + which))
     return gallery(
         "labelling_slips",
