@@ -1,9 +1,11 @@
+import cv2
 import numpy as np
 import pytest
 from scipy import ndimage
 from skimage.feature import local_binary_pattern
 
 from asmpipe.features import canny, elbp, gradient, lbp, sobel
+from asmpipe.features.face_crop import Pyramid, box_placement, level_centre
 from asmpipe.features.lbp import LABELS, circular_lbp, lbp_3x3, uniform_lbp
 
 
@@ -108,3 +110,37 @@ def test_canny_keeps_strong_edges_and_weak_ones_that_join_them(contrast, joined,
     heights = np.interp(np.arange(150), [0, 75], [90 if joined else contrast, contrast])
     ramp[30:40, :150] += heights.astype(np.uint8)
     assert canny.compute(ramp)[28:32, 100:120].any(axis=0).all() == found
+
+
+def test_every_code_gets_its_uniform_label():
+    image = np.random.default_rng(0).integers(0, 256, (200, 200), np.uint8)
+    codes = circular_lbp(image, 2)
+    assert len(np.unique(codes)) == 256
+    np.testing.assert_array_equal(uniform_lbp(image, 2), lbp.UNIFORM_LABELS[codes])
+
+
+@pytest.mark.parametrize("blur", [0, 2, 6])
+@pytest.mark.parametrize("shape", [(1, 1), (3, 9), (150, 211)])
+def test_sobel_and_canny_are_those_of_opencv(shape, blur):
+    noise = np.random.default_rng(blur).integers(0, 256, shape, np.uint8)
+    grey = ndimage.gaussian_filter(noise, blur)
+    equalised = cv2.equalizeHist(grey)
+    dx, dy = (
+        cv2.Sobel(equalised, cv2.CV_64F, x, 1 - x, borderType=cv2.BORDER_REPLICATE) for x in (1, 0)
+    )
+    np.testing.assert_array_equal(sobel.compute(grey), np.rint(np.hypot(dx, dy)))
+    edges = cv2.Canny(cv2.GaussianBlur(equalised, (5, 5), 1.0), 50, 150, L2gradient=True)
+    np.testing.assert_array_equal(canny.compute(grey), edges // 255)
+
+
+@pytest.mark.parametrize(
+    "box", [(10, 5, 50, 50), (-90.3, 20.7, 333.3, 300), (900, -900, 100, 9), (30.5, 30.2, 1, 1)]
+)
+def test_the_crop_is_that_of_opencvs_warp(image, box):
+    centre, step = box_placement(box)
+    left, top = centre - level_centre(0) * step
+    flags, matrix = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, [[step, 0, left], [0, step, top]]
+    expected = cv2.warpAffine(
+        image, np.array(matrix), (377, 377), flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
+    np.testing.assert_array_equal(Pyramid(image, box).level(0), expected)

@@ -1,12 +1,9 @@
 """The `elbp` feature (Marcel 2.3): uniform LBP at three radii, of the image and its gradient."""
 
-import numpy as np
-
 from asmpipe.arrays import Array
 from asmpipe.features.derivatives import sobel_magnitude
-from asmpipe.features.lbp import uniform_lbp
+from asmpipe.features.lbp import uniform_planes
 
 
 def compute(grey: Array) -> Array:
-    images = grey, sobel_magnitude(grey)
-    return np.stack([uniform_lbp(image, radius) for image in images for radius in (1, 2, 3)])
+    return uniform_planes([grey, sobel_magnitude(grey)], radii=(1, 2, 3))

@@ -5,12 +5,12 @@ Crop coordinates have their origin at the box's centre and are in pixels of leve
 
 import math
 
-import cv2
 import numpy as np
 
 from asmpipe.arrays import Array, Box
 from asmpipe.geometry.boxes import box_centre
 from asmpipe.geometry.pyramid import Octaves, by_gaussian
+from asmpipe.jit import kernel, read_only
 
 LEVELS = 4
 BOX_SIDE = 240  # puts the eyes about 100 px apart, as in XM2VTS
@@ -65,10 +65,41 @@ class Pyramid:
         octave = max(round(math.log2(step)), 0)
         half = level_centre(level)
         x, y = self._centre - half * step
-        return cv2.warpAffine(
-            self._octaves.halving(octave),
-            np.array([[step, 0, x], [0, step, y]]) / 2**octave,
-            (2 * half + 1, 2 * half + 1),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
+        image, shrink = read_only(self._octaves.halving(octave)), 2**octave
+        return _zoom(image, x / shrink, y / shrink, step / shrink, 2 * half + 1)
+
+
+@kernel
+def _zoom(image: Array, left: float, top: float, step: float, side: int) -> Array:
+    """A square of bilinear samples of a uint8 image, `step` apart.
+
+    Positions are rounded to 1/32 of a pixel, as OpenCV's `warpAffine` rounds them. With no turn,
+    each row can be blended from two of the image's first, which is several times quicker.
+    """
+    height, width = image.shape
+    columns, shares = np.empty(side, np.uint32), np.empty(side, np.uint32)
+    for k in range(side):
+        columns[k], shares[k] = _place(np.rint(left * 1024) + np.rint(step * k * 1024), width)
+    first, count = np.int64(columns[0]), np.int64(columns[-1]) - np.int64(columns[0]) + 1
+    result, blend = np.empty((side, side), np.uint8), np.zeros(count + 1, np.uint16)
+    pairs, picked = np.empty(count, np.uint32), np.empty(side, np.uint32)
+    for y in range(side):
+        row, share = _place(np.rint((step * y + top) * 1024), height)
+        upper, lower = image[row, first:], image[min(row + 1, height - 1), first:]
+        for k in range(min(count + 1, width - first)):
+            blend[k] = (32 - share) * upper[k] + share * lower[k]
+        for k in range(count):
+            pairs[k] = blend[k] | blend[k + 1] << 16
+        for k in range(side):
+            picked[k] = pairs[np.uint32(columns[k] - first)]
+        for k in range(side):
+            value = (32 - shares[k]) * (picked[k] & 0xFFFF) + shares[k] * (picked[k] >> 16)
+            result[y, k] = np.uint32(value + 512) >> 10
+    return result
+
+
+@kernel
+def _place(position: float, size: int) -> tuple[int, int]:
+    """From 1/1024 of a pixel to a pixel of the image, and the next one's share in 1/32."""
+    rounded = (int(min(max(position, 0.0), 1024.0 * (size - 1))) + 16) >> 5
+    return rounded >> 5, rounded & 31

@@ -1,15 +1,25 @@
 """The `gradient` feature (Le and Vo 2.1): the sum of the squared derivatives in x and y."""
 
-import cv2
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.features.padding import padded, shifted, unpadded
+from asmpipe.jit import kernel
 
 
 def compute(grey: Array) -> Array:
     """From the differences between a pixel's two neighbours, clipped to uint16."""
-    dx, dy = (
-        cv2.Sobel(grey, cv2.CV_32F, x, 1 - x, ksize=1, borderType=cv2.BORDER_REPLICATE)
-        for x in (1, 0)
-    )
-    return np.minimum(dx * dx + dy * dy, 65535).astype(np.uint16)
+    return unpadded(_squared_differences(padded(grey, 1)), 1)
+
+
+@kernel
+def _squared_differences(image: Array) -> Array:
+    result = np.empty(image.shape, np.uint16)
+    squares = shifted(result, 1, 0, 0)
+    left, right = shifted(image, 1, -1, 0), shifted(image, 1, 1, 0)
+    up, down = shifted(image, 1, 0, -1), shifted(image, 1, 0, 1)
+    for k in range(len(squares)):
+        dx = np.float32(right[k]) - np.float32(left[k])
+        dy = np.float32(down[k]) - np.float32(up[k])
+        squares[k] = np.int32(min(dx * dx + dy * dy, np.float32(65535)))
+    return result

@@ -5,11 +5,13 @@ The image's edge repeats beyond it.
 """
 
 import math
+from collections.abc import Sequence
+from functools import cache
 
-import cv2
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.features.padding import padded, shifted, unpadded
 from asmpipe.jit import kernel
 
 LABELS = 59
@@ -31,48 +33,86 @@ def compute(grey: Array) -> Array:
 
 def lbp_3x3(image: Array) -> Array:
     """Ojala's original 8-bit code (eq. 3) of an integer image with values below 2,048."""
-    return _codes(image, 1, 1.0)
+    return unpadded(_compare(_widened(image, 1), 1, 1, *_diagonal_neighbour(1.0)), 1)
 
 
 def circular_lbp(image: Array, radius: int) -> Array:
     """LBP(8,R), with the diagonal neighbours interpolated bilinearly."""
-    return _codes(image, radius, radius / math.sqrt(2))
+    return unpadded(_circular(_widened(image, radius), radius, radius), radius)
 
 
 def uniform_lbp(image: Array, radius: int) -> Array:
-    return cv2.LUT(circular_lbp(image, radius), UNIFORM_LABELS)
+    return uniform_planes([image], [radius])[0]
 
 
-def _codes(image: Array, radius: int, diagonal: float) -> Array:
-    near = math.ceil(diagonal) - 1
-    far = diagonal - near
+def uniform_planes(images: Sequence[Array], radii: Sequence[int]) -> Array:
+    """`uniform_lbp` of each image at each radius, as (images × radii, h, w)."""
+    margin, planes = max(radii), np.empty((len(images), len(radii), *images[0].shape), np.uint8)
+    for image, its_planes in zip(images, planes, strict=True):
+        wide = _widened(image, margin)
+        for radius, plane in zip(radii, its_planes, strict=True):
+            plane[:] = _label(_circular(wide, margin, radius))[margin:-margin, margin:-margin]
+    return planes.reshape(-1, *images[0].shape)
+
+
+def _widened(image: Array, margin: int) -> Array:
+    return padded(image, margin).astype(np.int16, copy=False)
+
+
+def _circular(wide: Array, margin: int, radius: int) -> Array:
+    return _compare(wide, margin, radius, *_diagonal_neighbour(radius / math.sqrt(2)))
+
+
+@cache
+def _diagonal_neighbour(distance: float) -> tuple[int, Array]:
+    """The nearest of the four pixels around it, and the weights of the near, mixed and far ones."""
+    near = math.ceil(distance) - 1
+    far = distance - near
     # Whole-number weights make ties exact, so flat areas get one code on every processor.
     weights = [round(w * 2**20) for w in ((1 - far) ** 2, far * (1 - far), far**2)]
-    padded = cv2.copyMakeBorder(image, radius, radius, radius, radius, cv2.BORDER_REPLICATE)
-    return _compare(padded.astype(np.int16, copy=False), radius, near, np.array(weights, np.int32))
+    return near, np.array(weights, np.int32)
 
 
 @kernel
-def _compare(padded: Array, radius: int, near: int, weights: Array) -> Array:
-    height, width = padded.shape[0] - 2 * radius, padded.shape[1] - 2 * radius
-    codes = np.zeros((height, width), np.uint8)
+def _compare(image: Array, margin: int, radius: int, near: int, weights: Array) -> Array:
+    result = np.empty(image.shape, np.uint8)
+    codes, centre = shifted(result, margin, 0, 0), shifted(image, margin, 0, 0)
+    right, up = shifted(image, margin, radius, 0), shifted(image, margin, 0, -radius)
+    left, down = shifted(image, margin, -radius, 0), shifted(image, margin, 0, radius)
+    for k in range(len(codes)):
+        c = centre[k]
+        codes[k] = (right[k] >= c) | (up[k] >= c) << 2 | (left[k] >= c) << 4 | (down[k] >= c) << 6
     w_near, w_mixed, w_far = weights[0], weights[1], weights[2]
-    for y in range(radius, height + radius):
-        row, centre = codes[y - radius], padded[y, radius:]
-        right, up = padded[y, 2 * radius :], padded[y - radius, radius:]
-        left, down = padded[y], padded[y + radius, radius:]
-        for x in range(width):
-            c = centre[x]
-            row[x] = (right[x] >= c) | (up[x] >= c) << 2 | (left[x] >= c) << 4 | (down[x] >= c) << 6
-        for bit in range(1, 8, 2):
-            dx, dy = (1 if bit == 1 or bit == 7 else -1), (-1 if bit < 4 else 1)
-            x0, y0 = radius + dx * near, y + dy * near
-            inner, beside = padded[y0, x0:], padded[y0, x0 + dx :]
-            above, outer = padded[y0 + dy, x0:], padded[y0 + dy, x0 + dx :]
-            mask = np.uint8(1 << bit)
-            for x in range(width):
-                c = centre[x]
-                mixed = beside[x] + above[x] - 2 * c
-                excess = w_near * (inner[x] - c) + w_mixed * mixed + w_far * (outer[x] - c)
-                row[x] |= mask if np.int32(excess) >= 0 else np.uint8(0)
+    for bit in range(1, 8, 2):
+        dx, dy = (1 if bit == 1 or bit == 7 else -1), (-1 if bit < 4 else 1)
+        x, y, mask = dx * near, dy * near, np.uint8(1 << bit)
+        inner, beside = shifted(image, margin, x, y), shifted(image, margin, x + dx, y)
+        above, outer = shifted(image, margin, x, y + dy), shifted(image, margin, x + dx, y + dy)
+        for k in range(len(codes)):
+            c = centre[k]
+            excess = (
+                w_near * np.int16(inner[k] - c)
+                + w_mixed * np.int16(beside[k] + above[k] - 2 * c)
+                + w_far * np.int16(outer[k] - c)
+            )
+            codes[k] |= mask if np.int32(excess) >= 0 else np.uint8(0)
+    return result
+
+
+@kernel
+def _label(codes: Array) -> Array:
+    """`UNIFORM_LABELS[codes]`, in place and by arithmetic, since a look-up does not vectorise.
+
+    A uniform code under 128 is one run of ones. It follows the n(n − 1)/2 runs that end below its
+    top bit n, and the shorter runs that end there. Codes from 128 on mirror their complements.
+    """
+    flat = codes.reshape(codes.size)
+    for k in range(len(flat)):
+        mirrored = flat[k] >= 128
+        run = np.uint8(~flat[k] if mirrored else flat[k])
+        rank = np.uint8(0)
+        for bit in range(7):
+            rank = np.uint8(rank + (run >> bit & 1) + (bit if run >= 1 << bit else 0))
+        uniform = np.uint8((run | np.uint8(run - 1)) + 1) & run == 0
+        flat[k] = (LABELS - 2 - rank if mirrored else rank) if uniform else LABELS - 1
     return codes

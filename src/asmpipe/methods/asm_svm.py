@@ -10,6 +10,7 @@ from typing import Annotated
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.jit import kernel
 from asmpipe.methods.active.candidates import Costs
 from asmpipe.methods.active.gaussian import learn_gaussian, mahalanobis
 from asmpipe.methods.active.method import TrainingFaces
@@ -69,25 +70,21 @@ class AsmSvm(WindowMethod):
         def f2(queries: Array) -> Array:
             distances = mahalanobis(windows, queries, weights)
             if self.settings.canny:
-                distances *= np.float32(self.settings.c) - images[1][queries[:, 2], queries[:, 1]]
+                _favour_edges(distances, queries, images[1], float(self.settings.c))
             return distances
 
         def f2_if_accepted(queries: Array) -> Array:
             margins, _ = windows.respond(queries, weights["svm_normal"], weights["svm_bias"])
-            accepted = np.flatnonzero(margins > 0)
-            costs = np.full(len(queries), np.inf, np.float32)
-            costs[accepted] = f2(queries.take(accepted, axis=0))
-            return costs
+            return _among_rejected(f2(_accepted(queries, margins)), margins)
 
         ungated = windows.costs(f2, size)
         if not self.settings.svm:
             return ungated
-        gated = windows.costs(f2_if_accepted, size)
+        gated, none_accepted = windows.costs(f2_if_accepted, size), np.empty(size, np.bool_)
 
         def gated_costs(points: Array, normals: Array, reach: int) -> Array:
             costs = gated(points, normals, reach)
-            none_accepted = costs.min(axis=1) == np.inf
-            if none_accepted.any():
+            if _mark_none_accepted(costs, none_accepted):
                 costs[none_accepted] = ungated(points, normals, reach, none_accepted)
             return costs
 
@@ -95,3 +92,40 @@ class AsmSvm(WindowMethod):
 
 
 METHOD = AsmSvm
+
+
+@kernel
+def _favour_edges(distances: Array, queries: Array, edges: Array, c: float) -> None:
+    for q in range(len(queries)):
+        distances[q] *= np.float32(c) - edges[queries[q, 2], queries[q, 1]]
+
+
+@kernel
+def _accepted(queries: Array, margins: Array) -> Array:
+    accepted, count = np.empty_like(queries), 0
+    for q in range(len(queries)):
+        for column in range(3):
+            accepted[count, column] = queries[q, column]
+        count += margins[q, 0] > 0
+    return accepted[:count]
+
+
+@kernel
+def _among_rejected(costs: Array, margins: Array) -> Array:
+    """The accepted queries' costs in their places, and infinity for the others."""
+    every, count = np.empty(len(margins), np.float32), 0
+    for q in range(len(margins)):
+        every[q] = costs[count] if margins[q, 0] > 0 else np.inf
+        count += margins[q, 0] > 0
+    return every
+
+
+@kernel
+def _mark_none_accepted(costs: Array, marks: Array) -> bool:
+    """Mark the landmarks whose every candidate was rejected, and say whether there are any."""
+    for i in range(len(costs)):
+        accepted = False
+        for k in range(costs.shape[1]):
+            accepted |= costs[i, k] < np.inf
+        marks[i] = not accepted
+    return bool(marks.any())

@@ -60,7 +60,7 @@ def best_moves(
     for i in range(len(points)):
         best, lowest, shortest = costs.shape[1] // 2, costs[i, costs.shape[1] // 2], 0
         for k in range(costs.shape[1]):
-            if costs[i, k] <= lowest:
+            if (costs[i, k] <= lowest) & (costs[i, k] < np.inf):
                 move = max(abs(k % side - reach), abs(k // side - reach) if square else 0)
                 if costs[i, k] < lowest or move < shortest:
                     best, lowest, shortest = k, costs[i, k], move
@@ -104,7 +104,16 @@ class PixelCosts:
         )
         if len(fresh):
             self._memo[fresh] = self._score(queries)
-        return self._memo.take(slots)
+        return _recall(self._memo, slots)
+
+
+@kernel
+def _recall(memo: Array, slots: Array) -> Array:
+    costs = np.empty(slots.shape, np.float32)
+    for i in range(len(slots)):
+        for k in range(slots.shape[1]):
+            costs[i, k] = memo[slots[i, k]]
+    return costs
 
 
 @kernel
@@ -121,23 +130,27 @@ def _look_up(
     """Every candidate's slot, and the queries and slots of those that have no cost yet."""
     side = 2 * reach + 1
     columns = side if square else 1
-    slots = np.empty((len(points), columns * side), np.int64)
+    slots = np.empty((len(points), columns * side), np.uint32)
     queries, fresh = np.empty((slots.size, 3), np.int64), np.empty(slots.size, np.int64)
-    found = pending = 0
+    xs, ys = np.empty(side, np.uint32), np.empty(side, np.uint32)
+    found, pending = 0, np.uint64(0)
     for i in range(len(points)):
         if not wanted[i]:
             continue
+        # A square's diagonal has all of its columns and rows.
+        for k in range(side):
+            at_x, at_y = candidate(points, normals, i, k, k, reach, square)
+            xs[k], ys[k] = nearest_pixel(at_x, at_y, low, high)
         for column in range(columns):
             for k in range(side):
-                at_x, at_y = candidate(points, normals, i, column, k, reach, square)
-                x, y = nearest_pixel(at_x, at_y, low, high)
-                slot = (i * MEMO_SIDE + x % MEMO_SIDE) * MEMO_SIDE + y % MEMO_SIDE
-                slots[found, column * side + k] = slot
+                x, y = np.int64(xs[column if square else k]), np.int64(ys[k])
+                slot = np.uint64((i * MEMO_SIDE + x % MEMO_SIDE) * MEMO_SIDE + y % MEMO_SIDE)
+                slots[np.uint64(found), np.uint64(column * side + k)] = slot
                 if tags[slot] != (x << 16 | y) + 1:
                     tags[slot] = (x << 16 | y) + 1
                     queries[pending, 0], queries[pending, 1], queries[pending, 2] = i, x, y
                     fresh[pending] = slot
-                    pending += 1
+                    pending += np.uint64(1)
         found += 1
     return slots[:found], queries[:pending], fresh[:pending]
 

@@ -15,6 +15,7 @@ from asmpipe.arrays import Array
 from asmpipe.features.face_crop import LEVELS, to_frame, to_level
 from asmpipe.features.view import PYRAMID, View, compute_feature
 from asmpipe.io.hdf5 import grouped, subgroup
+from asmpipe.jit import read_only
 from asmpipe.methods.active.candidates import Costs, contour_normals
 from asmpipe.methods.active.search import Search, ShapeSearch
 from asmpipe.methods.base import Between, Method, Weights
@@ -94,10 +95,15 @@ class ActiveShapeMethod(Method):
             return "many_starts needs train.poses above 0"
         return None
 
-    def train(self, views: Sequence[View], shapes: Array, scheme: Scheme, seed: int) -> Weights:
+    def training_shapes(self, views: Sequence[View], shapes: Array, scheme: Scheme) -> Array:
+        """The shapes in their face crops and then, with `mirror`, their mirror images."""
         shapes = np.array([to_frame(s, view.box) for s, view in zip(shapes, views, strict=True)])
         if self.settings.mirror and scheme.mirror:
             shapes = np.concatenate([shapes, shapes[:, list(scheme.mirror)] * (-1, 1)])
+        return shapes
+
+    def train(self, views: Sequence[View], shapes: Array, scheme: Scheme, seed: int) -> Weights:
+        shapes = self.training_shapes(views, shapes, scheme)
         visible, shapes = ~np.isnan(shapes[..., 0]), complete(shapes)
         weights = ShapeModel.learn(shapes, self.settings.variance).arrays()
         weights["starts"] = _start_shapes(shapes, self.settings.poses, seed)
@@ -108,6 +114,7 @@ class ActiveShapeMethod(Method):
         return weights
 
     def predictor(self, weights: Weights, scheme: Scheme) -> ShapeSearch:
+        weights = {name: read_only(array) for name, array in weights.items()}
         levels = [subgroup(weights, f"level{level}") for level in range(self.settings.levels)]
 
         def level_costs(view: View, level: int) -> Costs:

@@ -41,7 +41,8 @@ class WindowMethod(ActiveShapeMethod):
     def windows(self, image: Array, side: int) -> Windows:
         """The classical 2-D profile: squared derivatives through the sigmoid of eq. 1."""
         gradient = image.astype(np.float32)
-        return Windows(gradient / (gradient + self.settings.sigmoid_q), side, normalise=False)
+        gradient /= gradient + self.settings.sigmoid_q
+        return Windows(gradient, side, normalise=False)
 
     def profiles(
         self, faces: TrainingFaces, rng: np.random.Generator, with_negatives: bool

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,8 +10,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from asmpipe.arrays import Array
 from asmpipe.jit import kernel
 from asmpipe.methods.active.candidates import PixelCosts, pixel_queries
+from asmpipe.methods.active.vectors import BYTES, add, add_product, first, fold, load, store, zeros
 
 FLAT = 1e-3  # keeps a flat window's normalisation finite
+LANES = BYTES // 4  # of a vector of float32
+Four = tuple[Any, Any, Any, Any]
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,9 @@ class Windows:
 
         `filters` is (n, k, side²) and `biases` (n, k).
         """
-        return _respond(self.image, queries, filters, biases, self.side, self.normalise)
+        image = np.ascontiguousarray(self.image, np.float32)
+        filters = np.ascontiguousarray(filters, np.float32)
+        return _respond(image, queries, filters, biases, self.side, self.normalise)
 
     def costs(self, score: Callable[[Array], Array], landmarks: int) -> PixelCosts:
         return PixelCosts(score, landmarks, len(self.image), self.side // 2, square=True)
@@ -46,47 +52,109 @@ class Windows:
 def _respond(
     image: Array, queries: Array, filters: Array, biases: Array, side: int, normalise: bool
 ) -> tuple[Array, Array]:
-    """Successive queries usually run down one column of the image.
-
-    That column's rows are copied once into `strip`, where each window is a contiguous slice.
-    """
-    count, length, half = filters.shape[1], side * side, side // 2
+    """Takes up to four successive queries of a landmark at a time, which share their filters."""
+    count, length, half, width = filters.shape[1], side * side, side // 2, image.shape[1]
     responses = np.empty((len(queries), count), np.float32)
     energies = np.empty(len(queries), np.float32)
-    strip = np.empty(len(image) * side, np.float32)
-    column = top = bottom = -1
+    corners, last_corner = np.empty(len(queries), np.int64), 0
     for q in range(len(queries)):
-        i, x, y = queries[q, 0], queries[q, 1], queries[q, 2]
-        if x != column or not top <= y - half <= bottom:
-            column, top, bottom = x, y - half, y - half
-        for row in range(bottom, y + half + 1):
-            for k in range(side):
-                strip[np.uint32(row * side + k)] = image[np.uint32(row), np.uint32(x - half + k)]
-        bottom = max(bottom, y + half + 1)
-        start = (y - half) * side
-        total = energy = np.float32(0)
-        for k in range(length):
-            value = strip[np.uint64(start + k)]
-            total += value
-            energy += value * value
-        scale = np.float32(1 / (total / length + FLAT) if normalise else 1)
-        energies[q] = energy * scale * scale
-        # Four filters at a time share their reads of the window.
-        for f in range(0, count - 3, 4):
-            a = b = c = d = np.float32(0)
-            for k in range(length):
-                value = strip[np.uint64(start + k)]
-                a += value * filters[i, f, k]
-                b += value * filters[i, f + 1, k]
-                c += value * filters[i, f + 2, k]
-                d += value * filters[i, f + 3, k]
-            responses[q, f], responses[q, f + 1] = a, b
-            responses[q, f + 2], responses[q, f + 3] = c, d
-        for f in range(count - count % 4, count):
-            a = np.float32(0)
-            for k in range(length):
-                a += strip[np.uint64(start + k)] * filters[i, f, k]
-            responses[q, f] = a
-        for f in range(count):
-            responses[q, f] = responses[q, f] * scale + biases[i, f]
+        corners[q] = (queries[q, 2] - half) * width + queries[q, 1] - half
+        last_corner = max(last_corner, corners[q])
+    pixels = _with_room(image.reshape(image.size), last_corner + (side - 1) * width + side)
+    every_tap, grouped = filters.reshape(filters.size), count - count % 4
+    products, moments = np.empty((count, 4), np.float32), np.empty((4, 4), np.float32)
+    start = 0
+    while start < len(queries):
+        i, end = queries[start, 0], start + 1
+        while end < len(queries) and queries[end, 0] == i:
+            end += 1
+        taps = _with_room(every_tap[i * count * length :], count * length)
+        for q in range(start, end, 4):
+            last = min(q + 3, end - 1)
+            four = corners[q], corners[min(q + 1, last)], corners[min(q + 2, last)], corners[last]
+            for f in range(0, grouped, 4):
+                store(products, 4 * f, _four_filters(pixels, four, width, side, taps, f * length))
+            # At least once, for the moments.
+            for f in range(min(grouped, count - 1), count):
+                store(moments, 0, _moments_and_filter(pixels, four, width, side, taps, f * length))
+                for k in range(4):
+                    products[f, k] = moments[2, k]
+            for k in range(last + 1 - q):
+                scale = np.float32(1 / (moments[0, k] / length + FLAT) if normalise else 1)
+                energies[np.uint64(q + k)] = moments[1, k] * scale * scale
+                for f in range(count):
+                    responses[np.uint64(q + k), f] = products[f, k] * scale + biases[i, f]
+        start = end
     return responses, energies
+
+
+@kernel
+def _with_room(values: Array, used: int) -> Array:
+    """`values`, or a longer copy if a vector that starts in the first `used` could overrun."""
+    if used + LANES > len(values):
+        longer = np.zeros(used + LANES, np.float32)
+        for k in range(used):
+            longer[k] = values[k]
+        values = longer
+    return values
+
+
+@kernel
+def _four_filters(pixels: Array, corners: Four, width: int, side: int, taps: Array, at: int) -> Any:
+    """The products of four windows with each of the four filters from `taps[at]` on."""
+    a = b = c = d = (zeros(pixels), zeros(pixels), zeros(pixels), zeros(pixels))
+    for column in range(0, side, LANES):
+        for row in range(side):
+            values = _rows(pixels, corners, row * width + column, side - column)
+            tap = at + row * side + column
+            a = _add_products(a, values, load(taps, tap))
+            b = _add_products(b, values, load(taps, tap + side * side))
+            c = _add_products(c, values, load(taps, tap + 2 * side * side))
+            d = _add_products(d, values, load(taps, tap + 3 * side * side))
+    return _fold_four((_fold_four(a), _fold_four(b), _fold_four(c), _fold_four(d)))
+
+
+@kernel
+def _moments_and_filter(
+    pixels: Array, corners: Four, width: int, side: int, taps: Array, at: int
+) -> Any:
+    """Four windows' sums, their sums of squares, and their products with the filter at `at`."""
+    sums = squares = products = (zeros(pixels), zeros(pixels), zeros(pixels), zeros(pixels))
+    for column in range(0, side, LANES):
+        for row in range(side):
+            a, b, c, d = _rows(pixels, corners, row * width + column, side - column)
+            sums = add(sums[0], a), add(sums[1], b), add(sums[2], c), add(sums[3], d)
+            squares = (
+                add_product(squares[0], a, a),
+                add_product(squares[1], b, b),
+                add_product(squares[2], c, c),
+                add_product(squares[3], d, d),
+            )
+            products = _add_products(products, (a, b, c, d), load(taps, at + row * side + column))
+    return _fold_four((_fold_four(sums), _fold_four(squares), _fold_four(products), zeros(pixels)))
+
+
+@kernel
+def _rows(pixels: Array, corners: Four, offset: int, count: int) -> Four:
+    return (
+        first(load(pixels, corners[0] + offset), count),
+        first(load(pixels, corners[1] + offset), count),
+        first(load(pixels, corners[2] + offset), count),
+        first(load(pixels, corners[3] + offset), count),
+    )
+
+
+@kernel
+def _add_products(sums: Four, values: Four, taps: Any) -> Four:
+    return (
+        add_product(sums[0], values[0], taps),
+        add_product(sums[1], values[1], taps),
+        add_product(sums[2], values[2], taps),
+        add_product(sums[3], values[3], taps),
+    )
+
+
+@kernel
+def _fold_four(vectors: Four) -> Any:
+    """Each vector in a quarter of the lanes. Folded twice, sixteen vectors give their totals."""
+    return fold(fold(vectors[0], vectors[1]), fold(vectors[2], vectors[3]))
