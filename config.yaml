@@ -218,6 +218,38 @@ method_settings:
       shrink_window: true
       many_starts: false
 
+  # Their future work: asm-svm for the whole face, and then for each part.
+  asm-hierarchical:
+    train:
+      levels: 3
+      variance: 0.975
+      half_length: 7
+      mirror: false
+      poses: 0
+      sigmoid_q: 100.0
+      sobel: true
+      canny: true
+      svm: true
+      shrink_descriptor: false
+      rank: 31
+      c: 2.0
+      svm_c: 0.001
+      negatives: 1000
+      nearest_negative: 2.0
+      furthest_negative: 8.0
+    search:
+      L: 2
+      n_s: 7
+      it_max: 20
+      stop: still
+      q: 0.95
+      limit: 3.0
+      shrink_window: true
+      many_starts: false
+      part_n_s: [1, 2] # n_s of the parts' search, at the finest level. 0 leaves that search out
+      wrong: [0.3, 0.6] # the share of the landmarks that is expected to go wrong
+      em_steps: 5 # of expectation maximisation, in each iteration. 0 weights no landmark down
+
   cascade:
     train:
       # One stage each, coarse to fine: the pixels across the face at which it looks.

@@ -22,6 +22,7 @@ ACTIVE_SHAPE_METHODS = (
 QUICK = {
     "mlp-asm": {"negatives": 120, "steps": 15, "levels": 2},
     "asm-svm": {"negatives": 120, "levels": 2, "half_length": 5},
+    "asm-hierarchical": {"negatives": 120, "levels": 2, "half_length": 5},
     "asm-2d": {"levels": 2, "half_length": 5},
     "cascade": {"min_crops": 1200, "max_crops": 1200},
 }
@@ -41,7 +42,7 @@ def face(number, session=1):
 def plan(method, train=None, search=None):
     blocks = yaml.safe_load((REPOSITORY / "config.yaml").read_bytes())["method_settings"]
     settings = QUICK.get(method, {}) | (train or {})
-    narrow = {"L": 1, "n_s": 3} if method in ACTIVE_SHAPE_METHODS else {}
+    narrow = {"L": 1, "n_s": 3} if method in (*ACTIVE_SHAPE_METHODS, "asm-hierarchical") else {}
     blocks["tested"] = {"base": method, "train": settings, "search": narrow | (search or {})}
     return plan_method(blocks, "tested")
 

@@ -19,7 +19,10 @@ WITH_HOOKS = os.pathsep.join(
 )
 PAIR = ("asm", "lbp-divided")
 OTHERS = ("elbp", "lbp-profile", "lbp-square", "asm-2d", "mlp-asm", "asm-svm", "cascade")
-OTHERS += ("cascade-tuned",)
+OTHERS += (
+    "asm-hierarchical",
+    "cascade-tuned",
+)
 LOGS = ".snakemake/log/*.log"
 SPLITS = ("evaluation", "test", "darkened")
 
@@ -30,7 +33,7 @@ def small_config(data):
     blocks["cascade"] = {"train": {"min_crops": 200, "epochs": 1}, "search": {"restarts": 0}}
     few_crops = {"spans": [96], "crops_per_face": 1, "min_crops": 100, "max_crops": 100}
     blocks["cascade-tuned"] = {"train": few_crops, "search": {"restarts": 0}}
-    for name in ("mlp-asm", "asm-svm"):
+    for name in ("mlp-asm", "asm-svm", "asm-hierarchical"):
         blocks[name] = {"train": {"negatives": 30, "levels": 1}, "search": {"L": 0, "n_s": 3}}
     for name in OTHERS:
         blocks[name]["datasets"] = ["demo"]
