@@ -59,7 +59,7 @@ def test_files_follow_xm2vts_and_do_not_depend_on_the_shard(tmp_path):
     assert image.shape == (576, 720, 3)
     assert np.array_equal(Image.open(tmp_path / "342_2_1.ppm"), image)
     written = np.loadtxt(tmp_path / "342_2_1.pts", skiprows=3, max_rows=68)
-    assert np.allclose(written, points + 1, atol=0.01)
+    assert np.allclose(written, points, atol=0.01)
     eyes = render_face("342", 4, "r2", seed=7)[1][[31, 36]]
     assert np.allclose(np.loadtxt(tmp_path / "342_4_r2.pos"), eyes.ravel(), atol=0.01)
     assert not np.allclose(render_face("342", 2, "1", seed=8)[1], points, atol=1)

@@ -59,7 +59,7 @@ def test_lausanne_counts(tmp_path):
 
 def test_xm2vts_gaps_darkened_images_and_ibugs_markup(tmp_path):
     write_xm2vts(tmp_path, ["000", "001", "003", "004"], sketches.ibug68())
-    for shot in ("l1", "l2", "r1"):
+    for shot in ("l1", "l2"):
         write_image(tmp_path / f"dark/003_4_{shot}.ppm")
     (tmp_path / "dark/003_4_l1.pos").write_text("40 20 20 21")
     (tmp_path / "eyes.txt").write_text("003_4_l2 20 22 40 23\n003_1_1 9 9 30 9\n371_1_1 1 2 30 4\n")
@@ -68,7 +68,6 @@ def test_xm2vts_gaps_darkened_images_and_ibugs_markup(tmp_path):
     dataset = prepared(tmp_path, "xm2vts")
     assert (dataset.scheme, sizes(dataset)) == (IBUG68, [5, 14, 12, 2])
     assert "Skipped 1 image with no markup: 003_1_1." in dataset.notes
-    assert "Skipped 1 darkened image with no eye positions: 003_4_r1." in dataset.notes
     dark = dataset.faces[dataset.rows("darkened")[0]]
     assert (dark.eyes.tolist(), dark.shadow_seed) == ([[20, 21], [40, 20]], None)
     assert np.isnan(dark.points).all()
@@ -78,6 +77,57 @@ def test_xm2vts_gaps_darkened_images_and_ibugs_markup(tmp_path):
         InputError, match=r"(?s)no image \(1\): 004/004_1_1.*001_1_1.pts: the shape"
     ):
         prepared(tmp_path, "xm2vts")
+
+
+@pytest.mark.parametrize(
+    ("shape", "scheme", "origin"),
+    [
+        (sketches.xm2vts68(), None, 0),
+        (sketches.xm2vts68(), "infer", 0),
+        (sketches.ibug68(), None, 1),
+    ],
+)
+def test_cootes_markup_counts_from_zero_and_ibugs_from_one(tmp_path, shape, scheme, origin):
+    write_xm2vts(tmp_path, ["003"], shape)
+    dataset = ingest({"kind": "xm2vts", "root": ".", "scheme": scheme}, tmp_path)
+    face = dataset.faces[0]
+    written = np.loadtxt(face.path.with_suffix(".pts"), skiprows=3, max_rows=68)
+    np.testing.assert_allclose(face.points, written - origin)
+    np.testing.assert_allclose(face.eyes, dataset.scheme.eye_centres(written) - origin)
+
+
+def test_xm2vts_needs_the_eyes_of_its_darkened_images_and_reads_surreys_list(tmp_path):
+    write_xm2vts(tmp_path, ["000", "001", "003", "004"], sketches.xm2vts68())
+    for shot in ("l1", "r1"):
+        write_image(tmp_path / f"dark/003_4_{shot}.ppm")
+    lines = ["003_4_l1 40 20 20 21\n", "003_4_r1 41 22 21 23\n"]
+    for text, lost in (("no eyes here", r"\(2\): 003_4_l1"), (lines[0], r"\(1\): 003_4_r1")):
+        (tmp_path / "eyes.dat").write_text(text)
+        with pytest.raises(InputError, match=f"darkened images whose eyes.*{lost}"):
+            prepared(tmp_path, "xm2vts")
+    (tmp_path / "eyes.dat").write_text("".join(lines))
+    dataset = prepared(tmp_path, "xm2vts")
+    dark = [dataset.faces[row] for row in dataset.rows("darkened")]
+    assert [face.eyes.tolist() for face in dark] == [[[20, 21], [40, 20]], [[21, 23], [41, 22]]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "dark", "cause"),
+    [
+        ("folder", "03-1m.png", r"darkened images whose eyes.*03-1m"),
+        ("folder", "03-1m.cr2", r"has no image of this dataset. Found: 03-1m.cr2"),
+        ("imm", "03-1m_dark.png", r"has no image of this dataset. Found: 03-1m_dark.png"),
+    ],
+)
+def test_an_unusable_darkened_folder_is_never_replaced_by_simulation(tmp_path, kind, dark, cause):
+    for name in (f"{subject:02}-{shot}m" for subject in range(1, 7) for shot in range(1, 7)):
+        write_image(tmp_path / f"lit/{name}.png")
+        text = asf_text(placed(sketches.imm58(), name), IMM58)
+        (tmp_path / f"lit/{name}.asf").write_text(text)
+    write_image(tmp_path / "dark/any.png")
+    (tmp_path / "dark/any.png").rename(tmp_path / "dark" / dark)
+    with pytest.raises(InputError, match=cause):
+        prepared(tmp_path / "lit", kind, darkened="dark")
 
 
 def test_caltech_split(tmp_path):

@@ -78,7 +78,7 @@ def test_from_the_wheel_a_folder_becomes_a_model_that_locates(from_wheel, faces,
     photo, model = data / "xm2vts/003_1_1.ppm", printed_path(outcome, "Best model: ", here)
     execute([from_wheel, "locate", photo, "--model", model, "--output", "found.csv"], here)
     found = np.reshape(read_points(here / "found.csv")[photo.name], (-1, 2))
-    true = np.loadtxt(photo.with_suffix(".pts"), skiprows=3, max_rows=68) - 1
+    true = np.loadtxt(photo.with_suffix(".pts"), skiprows=3, max_rows=68)
     assert np.linalg.norm(found - true, axis=1).mean() < 8
 
 

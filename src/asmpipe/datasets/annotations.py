@@ -126,7 +126,7 @@ def with_common_points(annotations: list[Annotation], problems: Problems) -> lis
         points = np.array([given.get(name, (np.nan, np.nan)) for name in names]).reshape(-1, 2)
         covered = {one.names[point] for point in one.occluded}
         occluded = tuple(point for point, name in enumerate(names) if name in covered)
-        return replace(one, points=points, names=names, occluded=occluded, contours=())
+        return replace(one, points=points, names=names, occluded=occluded, contours=(), mirror=())
 
     return list(map(laid_out, annotations))
 

@@ -11,6 +11,7 @@ from asmpipe.datasets.annotations import Annotated
 from asmpipe.datasets.faces import Face
 from asmpipe.datasets.files import Folder
 from asmpipe.datasets.image_index import ImageIndex
+from asmpipe.datasets.kinds import Kind
 from asmpipe.errors import InputError
 from asmpipe.io.formats.annotation import box_between
 from asmpipe.io.formats.boxes import read_boxes
@@ -37,6 +38,26 @@ def check_coverage(folder: Folder, found: Annotated, unique: bool, problems: Pro
             "files in no known format, such as .pts or a table headed like image,x0,y0,x1,y1",
             (file.name for file in found.other_files + folder.others),
         )
+
+
+def check_darkened(
+    folders: list[Folder], kind: Kind, faces: list[Face], problems: Problems
+) -> None:
+    """Real darkened images must not be lost, since a simulated set would then take their place.
+
+    `folders` are the root and any darkened folder. A published set must have all of its images.
+    """
+    lit, *dark = folders
+    images = [*filter(kind.is_darkened, lit.images), *(i for each in dark for i in each.images)]
+    read = {face.path for face in faces if face.split == "darkened"}
+    if kind.published or not read:
+        problems.add_all(
+            "darkened images whose eyes or landmarks cannot be read. Annotate or remove them",
+            (image.name for image in images if image not in read),
+        )
+    if dark and not images and (dark[0].others or dark[0].annotations or not kind.published):
+        found = listed(file.name for file in dark[0].others + dark[0].annotations) or "nothing"
+        problems.add(f"darkened: {dark[0].path} has no image of this dataset. Found: {found}")
 
 
 def check_shape(face: Face, size: int, where: str) -> None:

@@ -26,6 +26,7 @@ from asmpipe.datasets.readings import (
     with_own_y_axis,
 )
 from asmpipe.datasets.scheme_choice import EYES_ONLY, choose_scheme
+from asmpipe.datasets.stated_mirror import with_stated_mirror
 from asmpipe.datasets.subjects import group_faces, thumbnail
 from asmpipe.io.formats.annotation import Annotation
 from asmpipe.io.images import read_grey
@@ -69,6 +70,7 @@ def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
         thumbnails = np.array([record.thumbnail for record in records])
         faces, grouping = group_faces(faces, names, thumbnails, entry, problems)
     faces = checks.with_given_boxes(checks.without_repeats(faces, problems), folders, problems)
+    checks.check_darkened(folders, kind, faces, problems)
     if not faces and not problems.messages:
         problems.add("no image has a usable annotation")
     if (kind.published and not kind.crowded) or problems.cost > len(faces) * RARE:
@@ -139,13 +141,18 @@ def _with_scheme(
         return records, EYES_ONLY
     shapes = np.array([record.face.points for record in shaped])
     sound = checks.check_order(shapes, [record.annotation.where for record in shaped], problems)
+    if sound.any() and kind_of(entry).counts_from_zero(shapes[sound]):
+        shapes += 1  # which the reader of `.pts` files has subtracted
     scheme = Scheme("unknown", shapes.shape[1], ())  # stays only where there is a problem to report
     with problems.collect():
         if sound.any():
             file, example = scheme_file(entry, data), shaped[0].annotation
             scheme = choose_scheme(entry, file, shapes[sound], example, problems.notes)
-    for record, eyes in zip(shaped, scheme.eye_centres(shapes), strict=True):
-        record.face = replace(record.face, eyes=eyes[::-1] if eyes[0, 0] > eyes[1, 0] else eyes)
+            if not file:
+                scheme = with_stated_mirror(scheme, example.mirror, shapes[sound], problems.notes)
+    for record, points, eyes in zip(shaped, shapes, scheme.eye_centres(shapes), strict=True):
+        eyes = eyes[::-1] if eyes[0, 0] > eyes[1, 0] else eyes
+        record.face = replace(record.face, points=points, eyes=eyes)
     if hidden := int(np.isnan(shapes[sound, :, 0]).sum()):
         problems.notes.append(
             f"Training and the measures leave out {counted(hidden, 'hidden point')}."

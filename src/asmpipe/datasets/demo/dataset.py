@@ -38,7 +38,7 @@ def write_subjects(folder: Path, subjects: Iterable[str], seed: int) -> None:
         with atomic(path) as scratch:
             Image.fromarray(image).save(scratch, "PPM")
         if (session, shot) in STANDARD_SHOTS:
-            write_text(path.with_suffix(".pts"), format_pts(points))
+            write_text(path.with_suffix(".pts"), format_pts(points, origin=0))
         else:
             eyes = " ".join(f"{value:.3f}" for value in XM2VTS68.eye_centres(points).flat)
             write_text(path.with_suffix(".pos"), f"{eyes}\n")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from asmpipe.arrays import Array
 from asmpipe.datasets.annotations import Annotated
 from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.files import Entry, Folder
@@ -42,9 +43,17 @@ class Kind:
     def excuse_gaps(self, folder: Folder, found: Annotated, entry: Entry, notes: list[str]) -> None:
         """Remove from `found` the gaps that this kind may have, and note them."""
 
+    def is_darkened(self, image: Path) -> bool:
+        """Whether an image under the root belongs to the darkened set."""
+        return False
+
+    def counts_from_zero(self, shapes: Array) -> bool:
+        """Whether the `.pts` files that gave these (N, n, 2) shapes are 0-based, unlike most."""
+        return False
+
     def fixed_splits(self, faces: list[Face]) -> list[str]:
         """The split that each face's path puts it in, or "" where that is for `assign` to say."""
-        return [""] * len(faces)
+        return ["darkened" if self.is_darkened(face.path) else "" for face in faces]
 
     def subject(self, image: Path) -> str:
         return image.stem

@@ -35,6 +35,9 @@ class Ibug300W(Kind):
     def subsets(self, face: Face) -> list[str]:
         return ["challenging" if _folder(face.path) == "ibug" else "common"]
 
+    def is_darkened(self, image: Path) -> bool:
+        return SPLIT_OF_FOLDER[_folder(image)] == "darkened"
+
     def fixed_splits(self, faces: list[Face]) -> list[str]:
         return [SPLIT_OF_FOLDER[_folder(face.path)] for face in faces]
 

@@ -3,15 +3,20 @@
 import re
 from pathlib import Path
 
+from asmpipe.arrays import Array
 from asmpipe.datasets.annotations import Annotated
 from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.datasets.files import Entry, Folder
 from asmpipe.datasets.kinds import lausanne
 from asmpipe.datasets.kinds.base import Assigned, Kind
 from asmpipe.problems import Problems, counted, listed
+from asmpipe.shapes.procrustes import generalised_procrustes
+from asmpipe.shapes.recognition import Likeness, likeness
+from asmpipe.shapes.schemes import IBUG68
 
 # The subject, the session and the shot. A darkened shot starts with the side of its lamp.
 XM2VTS_NAME = re.compile(r"(\d{3})_([1-4])_([lr]?[12])", re.IGNORECASE)
+EYE_LISTS = (".pos", ".dat", ".txt")
 
 
 class Xm2vts(Kind):
@@ -22,23 +27,21 @@ class Xm2vts(Kind):
         "personalpages.manchester.ac.uk/staff/timothy.f.cootes/data/xm2vts/xm2vts_markup.html, "
         "and unpack both anywhere under"
     )
-    suffixes = (".pts", ".pos", ".txt")
+    suffixes = (".pts", *EYE_LISTS)
     scheme = "xm2vts68"
 
     def includes(self, file: Path) -> bool:
-        return file.suffix.lower() in (".pos", ".txt") or bool(XM2VTS_NAME.fullmatch(file.stem))
+        return file.suffix.lower() in EYE_LISTS or bool(XM2VTS_NAME.fullmatch(file.stem))
 
     def excuse_gaps(self, folder: Folder, found: Annotated, entry: Entry, notes: list[str]) -> None:
         """The published markup lacks a few files, and lists eyes for images that are sold apart."""
         for image, faces in list(found.faces.items()):
-            if not _is_darkened(image) and faces and faces[0].points is None:
+            if not self.is_darkened(image) and faces and faces[0].points is None:
                 found.missing.append(image)
                 del found.faces[image]
-        for darkened, what in ((False, "markup"), (True, "eye positions")):
-            if names := sorted(i.stem for i in found.missing if _is_darkened(i) == darkened):
-                images = counted(len(names), "darkened image" if darkened else "image")
-                notes.append(f"Skipped {images} with no {what}: {listed(names)}.")
-        standard = {image.stem for image in folder.images if not _is_darkened(image)}
+        if names := sorted(i.stem for i in found.missing if not self.is_darkened(i)):
+            notes.append(f"Skipped {counted(len(names), 'image')} with no markup: {listed(names)}.")
+        standard = {image.stem for image in folder.images if not self.is_darkened(image)}
         subjects = sorted({name[:3] for name in standard})
         expected = [
             f"{s}_{session}_{shot}" for s in subjects for session in "1234" for shot in "12"
@@ -47,14 +50,19 @@ class Xm2vts(Kind):
             notes.append(
                 f"The folder lacks {len(absent)} of its subjects' images: {listed(absent)}."
             )
-        has_darkened = any(map(_is_darkened, folder.images))
-        found.missing = []
+        has_darkened = any(map(self.is_darkened, folder.images))
+        found.missing = []  # `checks.check_darkened` names the darkened ones
         found.surplus = [
             a for a in found.surplus if a.eyes is None or (has_darkened and not a.image)
         ]
 
-    def fixed_splits(self, faces: list[Face]) -> list[str]:
-        return ["darkened" if _is_darkened(face.path) else "" for face in faces]
+    def is_darkened(self, image: Path) -> bool:
+        return image.stem[-2] != "_"
+
+    def counts_from_zero(self, shapes: Array) -> bool:
+        """Cootes's markup does. iBUG's re-annotation, which has the same names, does not."""
+        mean = generalised_procrustes(shapes)[0]
+        return len(mean) != IBUG68.size or likeness(IBUG68, mean) is not Likeness.SAME
 
     def subject(self, image: Path) -> str:
         return image.stem[:3]
@@ -73,10 +81,6 @@ class Xm2vts(Kind):
     def darkened_set(self, darkened: list[Face], lit: list[Face], problems: Problems) -> list[Face]:
         """The darkened images are a test set of their own, whoever they show."""
         return darkened
-
-
-def _is_darkened(image: Path) -> bool:
-    return image.stem[-2] != "_"
 
 
 def _lausanne_split(face: Face, configuration: str) -> str:

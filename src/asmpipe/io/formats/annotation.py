@@ -26,6 +26,7 @@ class Annotation:
     subject: str = ""
     fractions: bool = False  # the points and the box are shares of the image's width and height
     contours: tuple[Contour, ...] = ()
+    mirror: tuple[int, ...] = ()  # each point's partner in a mirror image
     names: tuple[str, ...] = ()  # of the points, where the file may leave some out or name them
     omits_hidden: bool = False  # the file leaves hidden points out, so the names decide the order
     occluded: tuple[int, ...] = ()  # points that are covered, but were placed all the same

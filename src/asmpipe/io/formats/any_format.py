@@ -36,7 +36,7 @@ def read_file(
     chosen: bool = False,
     suffix: str = "",
 ) -> list[Annotation]:
-    """Nothing for a file about something else. A `.txt` may be a table only if it was `chosen`.
+    """Nothing for a file about something else. A list may be a table only if it was `chosen`.
 
     Faults of single faces go to `problems`, so that the file's other faces are checked too.
     A `suffix` stands in for the file's own.
@@ -57,7 +57,9 @@ def read_file(
         case ".xml":
             root = read_xml(file)
             return (read_cvat if root.tag == "annotations" else read_dlib_xml)(root, file, problems)
-        case ".txt" if (found := _read_list(file, problems)) is not None or not chosen:
+        case ".yaml" | ".yml":  # YOLO's, which is read with each of its label files
+            return []
+        case ".txt" | ".dat" if (found := _read_list(file, problems)) is not None or not chosen:
             return found or []
     return read_landmark_csv(file, problems, subject_column) or read_deeplabcut(file, problems)
 
@@ -88,5 +90,5 @@ def _read_list(file: Path, problems: Problems) -> list[Annotation] | None:
             # A damaged first line must not pass for a title.
             data = [line for line in lines[:first] if sum(map(is_number, line[1])) > 4]
             data += lines[first:]
-            return read_wflw(data, file, problems) if is_wflw(fields) else read_yolo(data)
+            return read_wflw(data, file, problems) if is_wflw(fields) else read_yolo(data, file)
     return None

@@ -1,4 +1,4 @@
-"""Cootes's and iBUG's `.pts`: an optional header, then a 1-based `x y` a line."""
+"""`.pts`: an optional header, then `x y` a line, counted from 1 as iBUG counts them."""
 
 import re
 from pathlib import Path
@@ -54,7 +54,8 @@ def _is_damaged(fields: list[str]) -> bool:
     return is_number(fields[1]) and re.match(r"[+-]?\d", fields[0]) is not None
 
 
-def format_pts(points: Array) -> str:
+def format_pts(points: Array, origin: int = 1) -> str:
     """The file's text. A hidden point is written as `-1 -1`."""
-    rows = "".join(f"{x:.3f} {y:.3f}\n" for x, y in np.nan_to_num(points + 1, nan=-1))
+    numbers = np.where(np.isnan(points), -1, points + origin).ravel().tolist()
+    rows = "%.3f %.3f\n" * len(points) % tuple(numbers)
     return f"version: 1\nn_points: {len(points)}\n{{\n{rows}}}\n"
