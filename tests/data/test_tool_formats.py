@@ -150,3 +150,30 @@ def test_contours_take_each_edge_of_any_skeleton_once():
         scheme = Scheme("", 8, contours_along(edges, 8))
         assert undirected(scheme.edges()) == sorted(edges)
         assert {point for contour in scheme.contours for point in contour.points} == {*range(8)}
+
+
+def test_a_totals_row_is_no_face(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "image,x0,y0,x1,y1\na.png,1,2,3,4\nb.png,2,3,4,5\nTotal,3,5,7,9"
+    )
+    source = read_source(tmp_path / "a.csv")
+    assert [image.name for image in source.images] == ["a.png", "b.png"]
+    assert source.notes == ["Passed over the table's last row, Total."]
+
+
+def test_spacing_accents_and_a_missing_type_change_no_point(tmp_path):
+    spellings = {"a": ["née", "left ear"], "b": ["ne\u0301e", " left\xa0ear"]}
+    for name, (one, other) in spellings.items():
+        shapes = [{"label": one, "points": [[1, 2]], "shape_type": "point"}]
+        shapes += [{"label": other, "points": [[3, 4]]}]
+        document = {"imagePath": f"{name}.png", "shapes": shapes}
+        (tmp_path / f"{name}.json").write_text(json.dumps(document))
+    read = [(face.names, face.points.tolist()) for face in faces_in(tmp_path)]
+    assert read == [(("née", "left ear"), [[1, 2], [3, 4]])] * 2
+
+
+def test_ljson_names_its_points_when_the_masks_are_text(tmp_path):
+    labels = [{"label": "snout", "mask": ["1"]}, {"label": "tail", "mask": ["0"]}]
+    document = {"landmarks": {"points": [[1, 2], [3, 4]]}, "labels": labels}
+    (tmp_path / "a.ljson").write_text(json.dumps(document))
+    assert faces_in(tmp_path)[0].names == ("tail", "snout")

@@ -17,6 +17,7 @@ class ImageIndex:
     def __init__(self, folder: Folder) -> None:
         self.root = folder.path
         self.files = set(folder.annotations)
+        self.by_text = {str(image): image for image in folder.images}
         self.folders = {self._parts(image.parent) for image in folder.images}
         self.by_path = defaultdict[Parts, list[Path]](list)
         self.by_end = defaultdict[Parts, list[Path]](list)  # under each end of its path
@@ -46,6 +47,10 @@ class ImageIndex:
 
     def named_in(self, file: Path, name: str, where: str) -> Path | None:
         """For a name in a list: relative to the list or the root, or else a path's unique end."""
+        if not self.by_text:
+            return None
+        if image := self.by_text.get(beside(file, name)):
+            return image
         written = Path(name.replace("\\", "/"))
         for base in (file.parent, self.root):
             exact = Path(os.path.normpath(base / written))
@@ -63,6 +68,12 @@ class ImageIndex:
         depth = len(self.root.parts)
         inside = path.parts[:depth] == self.root.parts
         return tuple(map(folded, path.parts[depth:] if inside else path.parts))
+
+
+def beside(file: Path, name: str) -> str:
+    """The path that a name in a list stands for. As text, which long lists need for speed."""
+    folder = os.path.dirname(file)  # noqa: PTH120
+    return os.path.normpath(os.path.join(folder, name.replace("\\", "/")))  # noqa: PTH118
 
 
 def _only(images: list[Path], where: str) -> Path | None:

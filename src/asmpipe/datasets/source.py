@@ -11,6 +11,7 @@ import numpy as np
 
 from asmpipe.datasets.annotations import Annotated, read_annotations, with_common_points
 from asmpipe.datasets.files import Entry, located
+from asmpipe.datasets.image_index import beside
 from asmpipe.datasets.inventory import chosen_annotations, list_folder
 from asmpipe.datasets.kinds import KINDS
 from asmpipe.datasets.readings import (
@@ -69,8 +70,8 @@ def read_source(
     pairs: dict[Path | str, list[Annotation]] = dict(found.faces.items())
     for one in found.surplus:
         assert one.file
-        beside = located(one.file.parent, "./" + (one.image or "").replace("\\", "/"))
-        key = beside if one.image and os.path.isfile(beside) else _written_name(one)  # noqa: PTH113
+        image = one.image and beside(one.file, f"./{one.image}")
+        key = Path(image) if image and os.path.isfile(image) else _written_name(one)  # noqa: PTH113
         pairs.setdefault(key, []).append(one)
     names = _image_names([key for key in pairs if isinstance(key, Path)], found, folder.path)
     shapes = [one for group in pairs.values() for one in group if one.points is not None]

@@ -71,7 +71,8 @@ def group_faces(
             rules[shared] = _prefixes(telling, photos, free)
         # There are usually more people than days or cameras, so the finer rule goes first.
         rules = dict(sorted(rules.items(), key=lambda rule: -len(set(rule[1]))))
-    rules["a near-identical picture"] = _near_identical(thumbnails)
+    if thumbnails.any():  # they are blank where no image was read, and comparing is quadratic
+        rules["a near-identical picture"] = _near_identical(thumbnails)
     kept, dropped = [source] if subjects else [], list[str]()
     for shared, rule in rules.items():
         if (merged := joined(groups, rule)) != groups:

@@ -1,8 +1,10 @@
 """What an annotation file says about one face, before its image is known."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ import numpy as np
 
 from asmpipe.arrays import Array, Box
 from asmpipe.errors import InputError
-from asmpipe.io.formats.text import MAX_COORDINATE, number
+from asmpipe.io.formats.text import number, plain_numbers
 from asmpipe.shapes.schemes import Contour
 
 
@@ -44,8 +46,8 @@ def coordinates(values: Any, where: str, width: int = 2, nulls: bool = False) ->
     cells = np.array(values, object)
     if not cells.size or cells.size % width or cells.shape[1:] not in ((), (width,)):
         raise InputError(f"{where}: expected {width} numbers for each point")
-    if set(map(type, cells.flat)) <= {int, float} and (np.abs(cells) <= MAX_COORDINATE).all():
-        return cells.astype(float).reshape(-1, width)
+    if (plain := plain_numbers(cells.ravel().tolist())) is not None:
+        return plain.reshape(-1, width)
     numbers = [np.nan if nulls and v is None else number(str(v), where) for v in cells.flat]
     rows = np.reshape(numbers, (-1, width))
     return np.where(np.isnan(rows).any(axis=1, keepdims=True), np.nan, rows)
@@ -87,8 +89,10 @@ def hide_placeholders(points: Array) -> Array:
     return np.where(hidden[..., None], np.nan, points)
 
 
+@lru_cache(maxsize=4096)
 def point_name(text: str) -> str:
-    """`07` and `7` are the same point."""
+    """`07` and `7` are the same point. Nor do spacing and the way of storing an accent matter."""
+    text = " ".join(unicodedata.normalize("NFC", text).split())
     return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 

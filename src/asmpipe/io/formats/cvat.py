@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -41,7 +41,7 @@ def read_cvat(root: Element, path: Path, problems: Problems) -> list[Annotation]
             marks = [
                 Mark(
                     each.get("label", "").strip(),
-                    _points(each, image.where),
+                    _points(each.get("points", ""), image.where),
                     _group(each),
                     is_set(each, "occluded"),
                 )
@@ -67,8 +67,8 @@ def _rectangle(box: Element, where: str) -> Rectangle:
     return Rectangle(box_between(numbers_of(box, "xtl ytl xbr ybr", where)), _group(box))
 
 
-def _points(shape: Element, where: str) -> Array:
-    pairs = [pair.split(",") for pair in shape.get("points", "").split(";")]
+def _points(text: str, where: str) -> Array:
+    pairs = [pair.split(",") for pair in text.split(";")]
     if any(len(pair) != 2 for pair in pairs):
         raise InputError(f"{where}: expected points as x,y;x,y")
     return coordinates(pairs, where)
@@ -79,7 +79,7 @@ def _skeleton(
 ) -> Annotation:
     """Its points come in any order, and those that are `outside` are hidden."""
     elements = skeleton.findall("points")
-    parts = {point_name(each.get("label", "").strip()): each for each in elements}
+    parts = {point_name(each.get("label", "")): each for each in elements}
     if len(parts) < len(elements):
         raise InputError(f"{image.where}: a skeleton has a point twice")
     if names and (strays := parts.keys() - names):
@@ -87,10 +87,13 @@ def _skeleton(
     order = names or tuple(parts)
     shown = {name: each for name, each in parts.items() if not is_set(each, "outside")}
     covered = {name for name, each in shown.items() if is_set(each, "occluded")}
-    points = [_points(shown[n], image.where)[0] if n in shown else [np.nan] * 2 for n in order]
+    points = np.full((len(order), 2), np.nan)
+    if rows := [row for row, name in enumerate(order) if name in shown]:
+        texts = (shown[order[row]].get("points", "").partition(";")[0] for row in rows)
+        points[rows] = _points(";".join(texts), image.where)
     return replace(
         image,
-        points=np.array(points),
+        points=points,
         names=order,
         contours=contours,
         occluded=tuple(i for i, n in enumerate(order) if n in covered),
@@ -102,7 +105,7 @@ def _skeleton(
 def _declared(root: Element, label: str) -> tuple[tuple[str, ...], tuple[Contour, ...]]:
     """A skeleton's names and lines, from the task's labels. The lines are in an SVG drawing."""
     labels = [(each.findtext("name", ""), each) for each in root.findall("meta//label")]
-    children = (point_name(n.strip()) for n, each in labels if each.findtext("parent") == label)
+    children = (point_name(n) for n, each in labels if each.findtext("parent") == label)
     names = tuple(dict.fromkeys(children))
     svg = next((each.findtext("svg", "") for name, each in labels if name == label), "")
     shapes = [dict(re.findall(r'data-([a-z-]{1,20})="([^"]*)"', s)) for s in svg.split("<")]
@@ -148,13 +151,22 @@ class Cvat(Document):
         meta = tag("meta", tag("task", tag("labels", f"\n{listed}")))
         return f"{DECLARATION}<annotations>\n<version>1.1</version>\n{meta}\n"
 
+    @cached_property
+    def _point_tags(self) -> list[list[str]]:
+        """For each point and flag, with `%s` for x and y."""
+        labels = (name.replace("%", "%%") for name in self.scheme.point_names())
+        return [
+            [tag("points", label=label, points="%s,%s", **flags) + "\n" for flags in _FLAGS]
+            for label in labels
+        ]
+
     def entry(self, image: AnnotatedImage) -> str:
         assert image.size
-        shapes, names = "\n", self.scheme.point_names()
+        shapes = "\n"
         for group, face in enumerate(image.faces, self.faces + 1):
             points = "".join(
-                tag("points", label=name, points=f"{x},{y}", **_FLAGS[flag]) + "\n"
-                for name, (x, y, flag) in zip(names, marked_points(face), strict=True)
+                tags[flag] % (x, y)
+                for tags, (x, y, flag) in zip(self._point_tags, marked_points(face), strict=True)
             )
             shapes += (
                 tag("skeleton", f"\n{points}", label=self.label, occluded=0, group_id=group) + "\n"

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from asmpipe.errors import InputError
-from asmpipe.io.formats.annotation import Annotation
+from asmpipe.io.formats.annotation import Annotation, point_name
 from asmpipe.problems import Problems
 
 
@@ -22,7 +22,7 @@ def read_deeplabcut(path: Path, problems: Problems) -> list[Annotation]:
         individuals = defaultdict[str, dict[str, dict[str, int]]](dict)
         for index, column in enumerate(columns):
             owner, part = titles.get("individuals", blank)[column], (parts or blank)[column]
-            individuals[owner].setdefault(part, {})[table.header[column]] = index
+            individuals[owner].setdefault(point_name(part), {})[table.header[column]] = index
         points = [point for each in individuals.values() for point in each.values()]
         if 2 * len(points) != len(columns) or any(len(point) != 2 for point in points):
             raise InputError(f"{path}: each of the bodyparts needs one x and one y column")

@@ -34,7 +34,7 @@ def _face(image: str, box: Element, where: str) -> Annotation:
     left, top, width, height = numbers_of(box, "left top width height", where)
     if min(width, height) <= 0:
         raise InputError(f"{where}: a box needs a positive width and height")
-    parts = {point_name(part.get("name", "").strip()): part for part in box.findall("part")}
+    parts = {point_name(part.get("name", "")): part for part in box.findall("part")}
     if len(parts.keys() - {""}) < len(box.findall("part")):
         raise InputError(f"{where}: each part needs a name of its own")
     names = tuple(natural_order(parts))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from asmpipe.io.formats.annotation import Annotation, coordinates, sound_box
+from asmpipe.io.formats.annotation import Annotation, coordinates, point_name, sound_box
 from asmpipe.io.formats.json_file import expecting
 from asmpipe.problems import Problems
 
@@ -21,7 +21,7 @@ def read_faces_json(images: Any, path: Path, problems: Problems) -> list[Annotat
                     name,
                     coordinates(face["points"], where, nulls=True),
                     box=sound_box(face.get("box"), where),
-                    names=tuple(map(str, face.get("names", ()))),
+                    names=tuple(point_name(str(each)) for each in face.get("names", ())),
                     score=None if face.get("score") is None else float(face["score"]),
                     predicted=True,
                 )

@@ -20,7 +20,9 @@ def read_labelme(document: Any, path: Path, problems: Problems) -> list[Annotati
     image = Annotation(str(path), document["imagePath"].strip(), size=size)
     marks, rectangles, others = [], [], set()
     for shape in document["shapes"]:
-        kind, group = shape.get("shape_type") or "polygon", shape.get("group_id")
+        # labelme takes a shape with no type for a polygon, which one point cannot be.
+        kind = shape.get("shape_type") or ("point" if len(shape["points"]) == 1 else "polygon")
+        group = shape.get("group_id")
         group = None if group in (None, "") else str(group)
         if kind in ("point", "points"):
             occluded = (shape.get("flags") or {}).get("occluded") is True

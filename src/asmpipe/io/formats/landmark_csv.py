@@ -31,6 +31,7 @@ SUBJECT_COLUMNS = tuple(
     )
     for suffix in ("_id", "id", "", "_name", "_no", "_number", "_code")
 )
+SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 _COORDINATE = re.compile(r"([xy])(?:_|(?=\d))(.+)|(.+)(?:_|(?<=\d))([xy])|(.+)_([xy])_?(\d+)")
 _NUMBERED = re.compile(r"(p|pt|point|lm|landmark|kp|keypoint|part)?_?\d+")
@@ -71,6 +72,9 @@ def read_landmark_csv(
         leading = table.numbers[:, 2 * len(names) :].tolist()
         known = np.isfinite(shapes[..., 0]).astype(int) + np.isfinite(shapes[..., 1])
         halves, faceless = (known == 1).sum(axis=1), known.sum(axis=1) == 0
+        if len(images) > 1 and images[-1].rstrip(":").lower() in SUMMARY_ROWS:
+            problems.notes.append(f"Passed over the table's last row, {images[-1]}.")
+            shapes = shapes[:-1]
         for row, points in enumerate(hide_placeholders(shapes)):
             where, name, fault = table.places[row], images[row], table.faults[row]
             if not fault and halves[row]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from asmpipe.errors import InputError
-from asmpipe.io.formats.annotation import Annotation, coordinates
+from asmpipe.io.formats.annotation import Annotation, coordinates, point_name
 from asmpipe.io.formats.json_file import expecting, read_json
 from asmpipe.problems import Problems
 from asmpipe.shapes.schemes import contours_along
@@ -21,7 +21,12 @@ def read_ljson(path: Path, problems: Problems) -> list[Annotation]:
         if any(len(point) != 2 for point in landmarks["points"]):
             raise InputError(f"{path}: the points are not two-dimensional")
         points = coordinates(landmarks["points"], str(path), nulls=True)[:, ::-1]
-        parts = {point: str(each["label"]) for each in labels for point in each["mask"]}
+        parts = {
+            int(point): point_name(str(each["label"]))
+            for each in labels
+            if each["label"] is not None
+            for point in each["mask"]
+        }
         edges = [(int(one), int(other)) for one, other in landmarks.get("connectivity") or ()]
         contours = tuple(
             replace(contour, part=parts.get(contour.points[0], contour.part))

@@ -3,10 +3,14 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from charset_normalizer import from_bytes
 
+from asmpipe.arrays import Array
 from asmpipe.errors import InputError
 
 MAX_BYTES = 256 * 2**20
@@ -66,6 +70,16 @@ def column_name(text: str) -> str:
 
 def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
+
+
+def plain_numbers(values: list[Any]) -> Array | None:
+    """All at once, if `number` would take each. If not, the caller finds the one at fault."""
+    kinds = set(map(type, values))
+    if kinds <= {int, float} or (kinds == {str} and "_" not in "".join(values)):
+        with suppress(ValueError, OverflowError):
+            numbers = np.array(list(map(float, values)))
+            return numbers if (np.abs(numbers) <= MAX_COORDINATE).all() else None
+    return None
 
 
 def number(text: str, where: str) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from asmpipe.arrays import Array
 from asmpipe.errors import InputError
 from asmpipe.io.formats.annotation import Annotation, hide_placeholders
 from asmpipe.io.formats.document import AnnotatedImage, Document, marked_points
-from asmpipe.io.formats.text import fields_of, number, read_text
+from asmpipe.io.formats.text import fields_of, number, plain_numbers, read_text
 from asmpipe.problems import Problems
 
 _KEY = re.compile(r'[\s"]*([a-z]+3?)\s*=(.*)', re.IGNORECASE)
@@ -18,12 +19,11 @@ _KEY = re.compile(r'[\s"]*([a-z]+3?)\s*=(.*)', re.IGNORECASE)
 
 def read_tps(path: Path, problems: Problems) -> list[Annotation]:
     """`SCALE` turns pixels into lengths, and so is not applied. Curves are not landmarks."""
-    records: list[tuple[str, dict[str, str], list[tuple[str, list[str]]]]] = []
+    records: list[tuple[str, dict[str, str], list[tuple[int, str]]]] = []
     key = ""
     for row, line in enumerate(read_text(path).splitlines(), 1):
-        where = f"{path}, line {row}"
-        if match := _KEY.match(line):
-            key = match[1].upper()
+        if "=" in line and (match := _KEY.match(line)):
+            where, key = f"{path}, line {row}", match[1].upper()
             if key == "LM3":
                 raise InputError(f"{where}: the landmarks are three-dimensional")
             if key == "LM":
@@ -32,8 +32,8 @@ def read_tps(path: Path, problems: Problems) -> list[Annotation]:
                 if key == "IMAGE" and key in records[-1][1]:
                     raise InputError(f"{where}: a second IMAGE= with no LM= before it")
                 records[-1][1][key] = match[2].strip().strip('";,\t')
-        elif key == "LM" and (fields := fields_of(line.partition("#")[0])):
-            records[-1][2].append((where, fields))
+        elif key == "LM":
+            records[-1][2].append((row, line))
     if not records:
         raise InputError(f"{path}: found no line such as LM=12")
     if any(keys.keys() & {"CURVES", "OUTLINES"} for _, keys, _ in records):
@@ -46,12 +46,22 @@ def read_tps(path: Path, problems: Problems) -> list[Annotation]:
             if not name and len(records) > 1:
                 raise InputError(f"{where}: the specimen has no IMAGE= line")
             annotations.append(image := Annotation(where, name, y_up=True))
-            if len(lines) != number(keys["LM"], where):
-                raise InputError(f"{where}: LM={keys['LM']}, but {len(lines)} points follow")
-            if lines:
-                points = hide_placeholders(np.array([_point(*line) for line in lines]))
-                annotations[-1] = replace(image, points=points)
+            points = _points(lines, path)
+            if len(points) != number(keys["LM"], where):
+                raise InputError(f"{where}: LM={keys['LM']}, but {len(points)} points follow")
+            if len(points):
+                annotations[-1] = replace(image, points=hide_placeholders(points))
     return annotations
+
+
+def _points(lines: list[tuple[int, str]], path: Path) -> Array:
+    """From numbered lines. Those that hold just two numbers are read all at once."""
+    pairs = [line.split() for _, line in lines]
+    words = list(chain.from_iterable(pairs))
+    if set(map(len, pairs)) == {2} and (plain := plain_numbers(words)) is not None:
+        return plain.reshape(-1, 2)
+    split = ((row, fields_of(line.partition("#")[0])) for row, line in lines)
+    return np.array([_point(f"{path}, line {row}", fields) for row, fields in split if fields])
 
 
 def _point(where: str, fields: list[str]) -> Array:

@@ -27,7 +27,8 @@ def numbers_of(element: Element, names: str, where: str) -> list[float]:
 
 
 def is_set(element: Element, flag: str) -> bool:
-    return element.get(flag, "").strip().lower() in ("1", "true")
+    value = element.get(flag, "0")
+    return value != "0" and value.strip().lower() in ("1", "true")
 
 
 def tag(name: str, content: str = "", /, **attributes: object) -> str:

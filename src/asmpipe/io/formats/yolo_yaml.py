@@ -51,7 +51,7 @@ def _read(name: str, changed: int) -> Description | None:
     classes = {label: key for key, label in labels.items()}
     names = {}
     for key, listed in _by_class(document.get("kpt_names")).items():
-        own = tuple(point_name(str(n).strip()) for n in listed) if isinstance(listed, list) else ()
+        own = tuple(point_name(str(n)) for n in listed) if isinstance(listed, list) else ()
         if len(own) != size or len(set(own)) != size:
             raise InputError(f"{file}: kpt_names must list {size} different names under each class")
         names[classes.get(key, key)] = own
