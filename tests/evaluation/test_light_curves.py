@@ -70,9 +70,17 @@ def test_the_sentence_follows_the_data(tmp_path):
     assert errors.cost("asm", "dimness").value == pytest.approx(100 * 9 / EYE_DISTANCE)
     assert light_answer(errors, "asm")[0] == (
         "Which bad light does LBP withstand, compared with plain ASM?"
-        " lbp-divided withstands dimness (+0.0) and gamma (+0.0), but not side light (+24.0)."
-        " asm withstands side light (+2.0) and gamma (+0.0), but not dimness (+18.0)."
+        " lbp-divided withstands dimness (+0.0) and gamma (+0.0)."
+        " It does not withstand side light (+24.0)."
+        " asm withstands side light (+2.0) and gamma (+0.0). It does not withstand dimness (+18.0)."
         " lbp-divided loses clearly less than asm to dimness."
         " lbp-divided loses clearly more than asm to side light."
         " This data cannot tell which of the two loses more to gamma."
     )
+
+
+def test_a_method_with_no_lead_in_good_light_is_not_said_to_lose_it_to_bad_light(tmp_path):
+    run = with_light(make_run(make_dataset(tmp_path), {"elbp": (15, 15)}), {"elbp": {"gamma": 2}})
+    text = light_answer(LightErrors(Summary(run)), "elbp")[0]
+    assert text.startswith("elbp does not clearly beat the start shape even in good light.")
+    assert text.endswith("gamma (+4.0).")

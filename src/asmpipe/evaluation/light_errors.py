@@ -41,6 +41,6 @@ class LightErrors:
         """What the strongest light of this kind adds to the error."""
         return self.curves[method][kind][-1] - self.curves[method][kind][0]
 
-    def beats_start(self, method: str, kind: str) -> bool:
-        """Whether it clearly does so in the strongest light of this kind."""
-        return (self.curves[method][kind][-1] - self.curves[START_SHAPE][kind][-1]).sign < 0
+    def beats_start(self, method: str, kind: str, step: int = -1) -> bool:
+        """Whether it clearly does so at that step of the curve: by default, the strongest."""
+        return (self.curves[method][kind][step] - self.curves[START_SHAPE][kind][step]).sign < 0

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from asmpipe.evaluation.fits import Fits
 from asmpipe.evaluation.statistics import MIN_SUBJECTS
@@ -16,6 +17,7 @@ from asmpipe.report.style import line_style
 from asmpipe.report.tables import Table, Value, record_columns
 
 CALIBRATION_BINS = 10
+PANEL_WIDTH = 4.15
 DARK_STYLE: dict[str, Any] = {"markerfacecolor": "white", "alpha": 0.6}
 SHOWN = {key: tally(key.capitalize()) for key in ("fits", "failed", "missed")} | {
     "failure": Quantity("A failure is"),
@@ -38,6 +40,7 @@ class Judged:
         scores = np.concatenate([part.fits.scores for part in parts])
         self.scores = np.where(np.isnan(outcomes), np.nan, scores)
         self.failed = (outcomes == (1 if self.has_shapes else 0)) & ~np.isnan(scores)
+        self.has_both_outcomes = 0 < self.failed.sum() < np.isfinite(self.scores).sum()
         # (2, N, n): each point's expected and actual error, both NaN unless both are known.
         self.errors = np.hstack([[part.fits.expected_errors, part.point_errors] for part in parts])
         self.known = np.isfinite(self.errors).all(axis=0) & self.has_shapes
@@ -59,6 +62,9 @@ class Judged:
         }
 
 
+Styles = dict[Judged, dict[str, Any]]
+
+
 def confidence_section(summary: Summary) -> Section:
     splits = summary.tested_splits
     rows = [
@@ -77,8 +83,9 @@ def confidence_section(summary: Summary) -> Section:
     title = "How well the score picks out failed fits"
     columns = record_columns([row.record() for row in rows], SHOWN)
     blocks: list[Block] = [Table("confidence", title, note, origin(summary.run, splits), columns)]
-    if any(row.failed.any() or row.known.any() for row in rows):
-        blocks.append(_picture(summary, [row for row in rows if len(row.splits) == 1]))
+    single = [row for row in rows if len(row.splits) == 1]
+    if any(row.has_both_outcomes or row.known.any() for row in single):
+        blocks.append(_picture(summary, single))
     return Section("Confidence", blocks)
 
 
@@ -87,38 +94,56 @@ def _tested(summary: Summary, method: str) -> list[Fits]:
 
 
 def _picture(summary: Summary, rows: list[Judged]) -> Picture:
+    """It has only the panels that some row can fill."""
+    styles = {
+        row: line_style(summary, row.method) | (DARK_STYLE if "darkened" in row.splits else {})
+        for row in rows
+    }
+    canvas = Canvas(3.6, {f"{row.method}, {row.splits[0]}": styles[row] for row in rows})
+    panels = {
+        _draw_roc: {row: styles[row] for row in rows if row.has_both_outcomes},
+        _draw_calibration: {row: styles[row] for row in rows if row.known.any()},
+    }
+    drawn = [draw for draw, own in panels.items() if own]
+    lefts = (0.65, 5.65) if len(drawn) == 2 else (3.15,)
+    notes = [draw(canvas, left, panels[draw]) for draw, left in zip(drawn, lefts, strict=True)]
+    source = origin(summary.run, summary.tested_splits)
+    return canvas.picture("confidence", "The model's own view of its fits", " ".join(notes), source)
+
+
+def _draw_roc(canvas: Canvas, left: float, styles: Styles) -> str:
+    """Returns the panel's note."""
     # Imported here because it takes a second, and only methods with a confidence need it.
     from sklearn.metrics import roc_curve
 
-    styles = {
-        f"{row.method}, {row.splits[0]}": line_style(summary, row.method)
-        | (DARK_STYLE if "darkened" in row.splits else {})
-        for row in rows
-    }
-    canvas = Canvas(3.6, styles)
-    roc = canvas.panel(0.65, 4.8, "ROC", "Good fits rejected (%)", "Failed fits rejected (%)")
-    errors = canvas.panel(5.65, 9.8, "Calibration", "Expected error (px)", "Actual error (px)")
-    for row, style in zip(rows, styles.values(), strict=True):
-        scored = ~np.isnan(row.scores)
-        if 0 < row.failed.sum() < scored.sum():
-            good, failed, _ = roc_curve(row.failed[scored], -row.scores[scored])
-            roc.plot(100 * good, 100 * failed, markevery=0.15, **style)
-        if row.known.any():
-            points = pd.DataFrame(row.errors[:, row.known].T, columns=["expected", "actual"])
-            bins = np.ceil(CALIBRATION_BINS * points["expected"].rank(pct=True))
-            errors.plot(*points.groupby(bins).mean().to_numpy().T, **style)
-    reach = 1.05 * max(errors.dataLim.x1, errors.dataLim.y1, 1)
-    needs = {roc: "failed and good fits", errors: "annotated shapes"}
-    for axes, limit in ((roc, 101), (errors, reach)):
-        if not axes.lines:
-            axes.text(0.05, 0.9, f"Needs {needs[axes]}", transform=axes.transAxes, color=FAINT)
-        axes.plot([0, limit], [0, limit], color=FAINT, linewidth=0.8, linestyle=":")
-        axes.set(xlim=(-0.01 * limit, limit), ylim=(0, limit))
-        axes.grid()
-    return canvas.picture(
-        "confidence",
-        "The score and the expected errors",
-        "Left: fits rejected as the score's threshold rises. Right: points in ten groups by their"
-        " expected error, which lie on the diagonal if the model is calibrated.",
-        origin(summary.run, summary.tested_splits),
+    axes = canvas.panel(
+        left, left + PANEL_WIDTH, "ROC", "Good fits rejected (%)", "Failed fits rejected (%)"
     )
+    for row, style in styles.items():
+        scored = ~np.isnan(row.scores)
+        good, failed, _ = roc_curve(row.failed[scored], -row.scores[scored])
+        axes.plot(100 * good, 100 * failed, markevery=0.15, **style)
+    _draw_diagonal(axes, 101)
+    return "The ROC curve shows the fits that are rejected as the score's threshold rises."
+
+
+def _draw_calibration(canvas: Canvas, left: float, styles: Styles) -> str:
+    """Returns the panel's note."""
+    axes = canvas.panel(
+        left, left + PANEL_WIDTH, "Calibration", "Expected error (px)", "Actual error (px)"
+    )
+    for row, style in styles.items():
+        points = pd.DataFrame(row.errors[:, row.known].T, columns=["expected", "actual"])
+        bins = np.ceil(CALIBRATION_BINS * points["expected"].rank(pct=True))
+        axes.plot(*points.groupby(bins).mean().to_numpy().T, **style)
+    _draw_diagonal(axes, 1.05 * max(axes.dataLim.x1, axes.dataLim.y1, 1))
+    return (
+        "The calibration puts the points in ten groups by their expected error. The groups lie on"
+        " the diagonal if the model's expectations are right."
+    )
+
+
+def _draw_diagonal(axes: Axes, limit: float) -> None:
+    axes.plot([0, limit], [0, limit], color=FAINT, linewidth=0.8, linestyle=":")
+    axes.set(xlim=(-0.01 * limit, limit), ylim=(0, limit))
+    axes.grid()

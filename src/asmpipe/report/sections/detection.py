@@ -22,8 +22,9 @@ def detection_section(summary: Summary) -> Section:
     rates = Table(
         "detection",
         f"{what.capitalize()}s found by {run.detector}",
-        "The start shape takes the boxes that pass the detector's strict threshold, and a method"
-        f" with no row found the same {what}s. A method with a confidence judges every proposal.",
+        f"The start shape's row counts the {what}s that the detector is sure of. A method with no"
+        " row found the same ones. A method with a confidence also tries the detector's doubtful"
+        " boxes, so it may find more.",
         origin(run, splits, ["detected"]),
         [
             text_column("method", distinct),

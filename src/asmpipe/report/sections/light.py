@@ -49,7 +49,8 @@ def light_answer(errors: LightErrors, best: str) -> list[str]:
     if paragraphs and _can_judge(errors):
         paragraphs.append(
             "A method withstands a light if, at full strength, it still clearly beats the start"
-            " shape. In brackets is how many percentage points that light adds to its error."
+            " shape. It does not if it loses that lead and its error clearly rises. In brackets is"
+            " how many percentage points the light adds to its error."
         )
     return paragraphs
 
@@ -66,14 +67,19 @@ def _can_judge(errors: LightErrors) -> bool:
 
 def _withstood(errors: LightErrors, method: str) -> str:
     named = {kind: f"{kind} ({COST.number(errors.cost(method, kind).value)})" for kind in STRENGTHS}
+    changes = f"In percentage points, its error changes under {listing([*named.values()])}."
     if not _can_judge(errors):
-        changes = listing([*named.values()])
-        return f"In percentage points, the error of {method} changes under {changes}."
+        return f"This run cannot say which light {method} withstands. {changes}"
+    if not errors.beats_start(method, SIDE, step=0):
+        return f"{method} does not clearly beat the start shape even in good light. {changes}"
     kept = [named.pop(kind) for kind in STRENGTHS if errors.beats_start(method, kind)]
-    lost = listing([*named.values()], "or")
-    if not kept:
-        return f"{method} does not withstand {lost}."
-    return f"{method} withstands {listing(kept)}" + (f", but not {lost}." if lost else ".")
+    lost = [named.pop(kind) for kind in list(named) if errors.cost(method, kind).sign > 0]
+    findings = {
+        f"{method} withstands {listing(kept)}.": kept,
+        f"{'It' if kept else method} does not withstand {listing(lost, 'or')}.": lost,
+        f"Whether {method} withstands {listing([*named.values()], 'or')} is unclear.": named,
+    }
+    return " ".join(sentence for sentence, kinds in findings.items() if kinds)
 
 
 def _against_plain(errors: LightErrors, lbp: str) -> list[str]:

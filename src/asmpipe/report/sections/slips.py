@@ -9,11 +9,11 @@ from asmpipe.problems import counted
 from asmpipe.report.blocks import Block, Picture, Section
 from asmpipe.report.labels import Quantity, noun, numbers_in_images, origin, tally
 from asmpipe.report.mosaic import LARGE_TILE, Tile, face_tile, gallery
-from asmpipe.report.style import colour
 from asmpipe.report.tables import Table, Value, record_columns
 
 TITLE = "Labels to check"
 MOST_PICTURES, MOST_ROWS = 12, 24
+FIT_COLOUR = "#00aaff"  # and not the method's own, which may be a red like the rings'
 LOOKS = {
     STRAY: "Out of place",
     SWAPPED: "Swapped",
@@ -47,8 +47,8 @@ def _introduction(summary: Summary, slips: int, checked: int) -> str:
         text += "none looks like a slip."
     if trained := len(run.dataset.rows("train")):
         text += (
-            f" The {counted(trained, f'training {noun(run)}')} cannot be checked, because the"
-            " models learned from them. Run with --folds 5 to check them all."
+            f" The {counted(trained, f'training {noun(run)}')} were not checked."
+            " Run with --folds 5 to check them all."
         )
     return text
 
@@ -59,12 +59,12 @@ def _points(summary: Summary, slip: Slip) -> str:
 
 
 def _picture(summary: Summary, slips: list[Slip]) -> Picture:
-    dataset, shade, tiles = summary.run.dataset, colour(summary, summary.best), []
+    dataset, tiles = summary.run.dataset, []
     for slip in slips:
         face = dataset.faces[slip.row]
         shapes = np.vstack([slip.found, face.points]), slip.found, face.points
         pixels = face_tile(
-            read_grey(face.path), *shapes, dataset.scheme, shade, LARGE_TILE, slip.points
+            read_grey(face.path), *shapes, dataset.scheme, FIT_COLOUR, LARGE_TILE, slip.points
         )
         points = "points" if len(slip.points) > 1 else "point"
         which = f": {points} {_points(summary, slip)}" if slip.points else ""
@@ -72,7 +72,7 @@ def _picture(summary: Summary, slips: list[Slip]) -> Picture:
     return gallery(
         "labelling_slips",
         "The likeliest labelling slips",
-        f"Lines are the fit of {summary.best}, and white dots the annotation. A red ring marks"
+        f"Blue lines are the fit of {summary.best}, and white dots the annotation. A red ring marks"
         " each suspect label, and a red line leads to where the model puts that point.",
         origin(summary.run, ["test"]),
         tiles,
