@@ -1,0 +1,1 @@
+"""What the two Active Appearance Models share."""
