@@ -28,7 +28,7 @@ class Mesh:
         """The pixels of an (n, 2) shape's Delaunay triangles, and those within `margin`."""
         from scipy.spatial import Delaunay, QhullError
 
-        low, high = reference.min(axis=0) - margin, reference.max(axis=0) + margin
+        low, high = np.floor(reference.min(axis=0) - margin), reference.max(axis=0) + margin
         x, y = (np.arange(a, b + 1) for a, b in zip(low, high, strict=True))
         pixels, points = (x + 1j * y[:, None]).ravel(), as_complex(reference)
         try:
