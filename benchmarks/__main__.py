@@ -13,6 +13,7 @@ SUITES = (
     "video",
     "workflow",
     "search",
+    "appearance",
     "cascade",
     "detection",
     "interfaces",

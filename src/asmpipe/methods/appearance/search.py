@@ -78,7 +78,7 @@ class Level:
         centred = self._read(image, points) - self._appearance.mean
         parameters = self._motions.parameters(points)
         pull = search.prior * self._motions.precisions * parameters
-        cost = self._appearance.cost(centred) / len(centred) + pull @ parameters
+        cost = self._appearance.cost(centred) / len(centred) + float(pull @ parameters)
         return Match(points, centred, pull, cost)
 
 
