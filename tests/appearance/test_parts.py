@@ -22,7 +22,9 @@ GREY = smooth_noise((90, 100), 2).astype(np.uint8)
 
 
 def pixels_of(mesh):
-    return (mesh.reference[mesh.corners] * mesh.shares[..., None]).sum(axis=1) + mesh.offsets
+    return (
+        np.einsum("pka,kp->pa", mesh.reference[mesh.pixel_corners()], mesh.shares) + mesh.offsets.T
+    )
 
 
 def test_the_mesh_holds_each_pixel_of_the_shape_and_its_margin_once():
@@ -32,12 +34,12 @@ def test_the_mesh_holds_each_pixel_of_the_shape_and_its_margin_once():
     beyond_corners |= {(y, x) for x, y in beyond_corners}
     expected = [pixel for pixel in grid if pixel not in beyond_corners]
     found = pixels_of(Mesh.over(square, 2.1))
-    np.testing.assert_allclose(found, expected, atol=1e-4)
+    assert sorted(map(tuple, found.round(4))) == sorted(expected)
 
 
 def test_inside_the_shape_the_warp_is_piecewise_affine():
     mesh, shape = Mesh.over(REFERENCE, 3), SHAPES[0] * 1.3 + 45
-    inside = np.abs(mesh.offsets).max(axis=1) < 1e-4
+    inside = np.abs(mesh.offsets).max(axis=0) < 1e-4
     inside &= Delaunay(REFERENCE).find_simplex(pixels_of(mesh)) >= 0
     places = PiecewiseAffineTransform.from_estimate(REFERENCE, shape)(pixels_of(mesh)[inside])
     expected = sample(GREY.astype(float), as_complex(places))

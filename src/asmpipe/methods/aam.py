@@ -5,7 +5,7 @@ brightness and contrast. PCA models this texture, and the search moves the shape
 explains it. A narrow margin around the shape lets the texture hold the outline's edge.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
 import numpy as np
@@ -29,7 +29,7 @@ class Aam(ActiveAppearanceMethod):
     feature = PYRAMID
 
     def layout(self, reference: Array) -> Weights:
-        return vars(Mesh.over(reference, self.settings.margin))
+        return asdict(Mesh.over(reference, self.settings.margin))
 
     def description(self, layout: Weights, scheme: Scheme) -> Description:
         mesh = Mesh(**layout)
@@ -40,7 +40,7 @@ class Aam(ActiveAppearanceMethod):
             # The added grey level keeps a flat area from being divided by nothing.
             return samples / np.sqrt(samples @ samples / len(samples) + 1)
 
-        return Description(texture, mesh.corners)
+        return Description(texture, mesh.pixel_corners())
 
 
 METHOD = Aam

@@ -1,6 +1,7 @@
 """The piecewise affine warp, which reads an object's pixels as if it had the mean shape."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,9 +20,10 @@ class Mesh:
     """
 
     reference: Array  # (n, 2)
-    corners: Array  # (pixels, 3)
-    shares: Array  # (pixels, 3)
-    offsets: Array  # (pixels, 2)
+    corners: Array  # (groups, 3): pixels with the same corners come together
+    bounds: Array  # (groups + 1,): where each group's pixels begin, and where the last ends
+    shares: Array  # (3, pixels)
+    offsets: Array  # (2, pixels)
 
     @classmethod
     def over(cls, reference: Array, margin: float) -> "Mesh":
@@ -43,14 +45,25 @@ class Mesh:
             corners[inside] = triangles.simplices[found[inside]]
             shares[inside] = np.column_stack([two, 1 - two.sum(axis=1)])
         offsets = pixels - (points[corners] * shares).sum(axis=1)
-        kept = np.abs(offsets) <= margin
-        shares, offsets = shares.astype(np.float32), as_points(offsets).astype(np.float32)
-        return cls(reference, corners[kept].astype(np.uint32), shares[kept], offsets[kept])
+        kept = np.flatnonzero(np.abs(offsets) <= margin)
+        groups, members = np.unique(corners[kept], axis=0, return_inverse=True)
+        kept = kept[np.argsort(members.ravel(), kind="stable")]
+        bounds = np.append(0, np.bincount(members.ravel()).cumsum())
+        ties = (each[kept].T.astype(np.float32, order="C") for each in (shares, as_points(offsets)))
+        return cls(reference, groups.astype(np.int64), bounds, *ties)
+
+    def pixel_corners(self) -> Array:
+        """(pixels, 3)"""
+        return self.corners.repeat(np.diff(self.bounds), axis=0)
 
     def sample(self, grey: Array, points: Array) -> Array:
         """(pixels,) bilinear samples of an image in which the shape lies at (n, 2) `points`."""
-        arrays = grey, points, self.reference, self.corners, self.shares, self.offsets
-        return _sample(*map(read_only, arrays))
+        return _bilinear(read_only(grey), _places(read_only(points), *self._arrays))
+
+    @cached_property
+    def _arrays(self) -> list[Array]:
+        arrays = self.reference, self.corners, self.bounds, self.shares, self.offsets
+        return list(map(read_only, arrays))
 
 
 def _ends(points: Array) -> tuple[int, int]:
@@ -68,26 +81,50 @@ def _on_edges(pixels: Array, points: Array, edges: Array) -> tuple[Array, Array]
 
 
 @kernel
-def _sample(
-    grey: Array, shape: Array, reference: Array, corners: Array, shares: Array, offsets: Array
+def _places(
+    points: Array, reference: Array, corners: Array, bounds: Array, shares: Array, offsets: Array
 ) -> Array:
-    """The image's edge repeats beyond it."""
-    turn, _ = pose(shape.view(np.complex128)[:, 0], reference.view(np.complex128)[:, 0])
-    points = shape.astype(np.float32)
-    samples, zero = np.empty(len(corners), np.float32), np.float32(0)
+    """(2, pixels): the x and y of each pixel in the image."""
+    turn, _ = pose(points.view(np.complex128)[:, 0], reference.view(np.complex128)[:, 0])
+    places = np.empty(offsets.shape, np.float32)
+    for axis, (across, down) in enumerate(((turn.real, -turn.imag), (turn.imag, turn.real))):
+        for group in range(len(corners)):
+            a = np.float32(points[corners[group, 0], axis])
+            b = np.float32(points[corners[group, 1], axis])
+            c = np.float32(points[corners[group, 2], axis])
+            for i in range(np.uint64(bounds[group]), np.uint64(bounds[group + 1])):
+                offset = np.float32(across) * offsets[0, i] + np.float32(down) * offsets[1, i]
+                places[axis, i] = a * shares[0, i] + b * shares[1, i] + c * shares[2, i] + offset
+    return places
+
+
+@kernel
+def _bilinear(grey: Array, places: Array) -> Array:
+    """The image's edge repeats beyond it. `places` is overwritten."""
+    count, flat, width = places.shape[1], grey.reshape(grey.size), np.uint32(grey.shape[1])
+    index, read = np.empty(count, np.uint32), np.empty(count, np.uint32)
+    samples, zero = np.empty(count, np.float32), np.float32(0)
     right, bottom = np.float32(grey.shape[1] - 1.001), np.float32(grey.shape[0] - 1.001)
-    cos, sin = np.float32(turn.real), np.float32(turn.imag)
-    for i in range(len(corners)):
-        x = cos * offsets[i, 0] - sin * offsets[i, 1]
-        y = sin * offsets[i, 0] + cos * offsets[i, 1]
-        for k in range(3):
-            x += shares[i, k] * points[corners[i, k], 0]
-            y += shares[i, k] * points[corners[i, k], 1]
+    xs, ys, beside, below, diagonal = (
+        places[0],
+        places[1],
+        flat[1:],
+        flat[width:],
+        flat[width + 1 :],
+    )
+    # Three loops, so that the two around the scattered reads vectorise.
+    for i in range(count):
+        x, y = xs[i], ys[i]
         x, y = min(x, right) if x > zero else zero, min(y, bottom) if y > zero else zero
-        column, row = np.uint32(x), np.uint32(y)
-        across, down = x - np.float32(column), y - np.float32(row)
-        upper, lower = np.float32(grey[row, column]), np.float32(grey[row + 1, column])
-        upper += across * (np.float32(grey[row, column + 1]) - upper)
-        lower += across * (np.float32(grey[row + 1, column + 1]) - lower)
-        samples[i] = upper + down * (lower - upper)
+        index[i] = np.int32(y) * width + np.int32(x)
+        xs[i], ys[i] = x - np.floor(x), y - np.floor(y)
+    for i in range(count):
+        at = index[i]
+        read[i] = flat[at] | beside[at] << 8 | below[at] << 16 | diagonal[at] << 24
+    four = read.view(np.uint8)
+    for i in range(count):
+        upper, lower = np.float32(four[4 * i]), np.float32(four[4 * i + 2])
+        upper += xs[i] * (np.float32(four[4 * i + 1]) - upper)
+        lower += xs[i] * (np.float32(four[4 * i + 3]) - lower)
+        samples[i] = upper + ys[i] * (lower - upper)
     return samples
