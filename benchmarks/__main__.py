@@ -15,6 +15,7 @@ SUITES = (
     "search",
     "appearance",
     "cascade",
+    "tuning",
     "detection",
     "interfaces",
     "formats",

@@ -37,7 +37,7 @@ class Photo:
     complete: bool  # every face in it is annotated
 
 
-def _is_set_aside(photo: str) -> bool:
+def is_set_aside(photo: str) -> bool:
     return zlib.crc32(photo.encode()) % SET_ASIDE == 0
 
 
@@ -47,7 +47,7 @@ def landmark_set(data: Path, evaluation: bool = False) -> LandmarkSet:
         for path, [box] in sorted(read_boxes(data / folder / "boxes.csv").items()):
             # HELEN and AFW number the faces of one photo after its name.
             photo = path.stem if "lfpw" in folder else path.stem.split("_")[0]
-            if _is_set_aside(photo) == evaluation:
+            if is_set_aside(photo) == evaluation:
                 views.append(ImageView(read_grey(path), box))
                 shapes.append(read_pts(path.with_suffix(".pts")))
     return LandmarkSet(views, np.array(shapes))
@@ -56,7 +56,7 @@ def landmark_set(data: Path, evaluation: bool = False) -> LandmarkSet:
 def wider_photos(data: Path, evaluation: bool = False) -> list[Photo]:
     photos = []
     for name, faces in pd.read_csv(data / BOX_FOLDER / "faces.csv").groupby("image"):
-        if _is_set_aside(str(name)) == evaluation:
+        if is_set_aside(str(name)) == evaluation:
             centres = faces.x + (faces.width - 1) / 2 + 1j * (faces.y + (faces.height - 1) / 2)
             poses = np.column_stack([centres, np.maximum(faces.height, faces.width).clip(lower=1)])
             hard = (faces.pose + faces.occlusion + faces.illumination > 0).to_numpy()
