@@ -9,11 +9,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import caching, event, runtime
 
 from asmpipe.arrays import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+PRECOMPILED = Path(__file__).with_name("compiled")  # filled when the package is built
 
 
 def kernel(function: Function) -> Function:
@@ -23,7 +25,6 @@ def kernel(function: Function) -> Function:
     reordered so that they vectorise, but NaN and infinity keep their meaning.
     """
     compile_ = numba.njit(
-        cache=True,
         nogil=True,
         error_model="numpy",
         fastmath={"reassoc", "contract", "nsz", "arcp"},
@@ -31,9 +32,26 @@ def kernel(function: Function) -> Function:
         forceinline=True,
     )
     compiled: Any = compile_(function)
-    # numba's own stamp is the time of one file, so it would miss an edit to an imported kernel.
-    compiled._cache._cache_file._source_stamp = _checksum(function.__module__)
+    compiled._cache = _KernelCache(function)
     return cast(Function, compiled)
+
+
+class _KernelCache(caching.FunctionCache):
+    """All that asmpipe needs of numba beyond its documented interface."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # numba's own stamp is the time of one file, so it would miss an edit to an imported kernel.
+        names = self._impl.filename_base, _checksum(function.__module__)
+        self._cache_file = caching.IndexDataCacheFile(self.cache_path, *names)
+        self._precompiled = caching.IndexDataCacheFile(PRECOMPILED, *names)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import its whole compiler, which machine code does not need."""
+        runtime.rtsys.initialize(target_context)
+        key = self._index_key(sig, target_context.codegen())
+        stored = self._precompiled.load(key) or self._cache_file.load(key)
+        return stored and self._impl.rebuild(target_context, stored)
 
 
 @cache

@@ -22,7 +22,10 @@ def source(tmp_path_factory):
     """The working tree, as a repository of its own."""
     require("git")
     folder = tmp_path_factory.mktemp("source")
-    copy_workflow(folder, (*WORKFLOW, "pyproject.toml", "README.md", "LICENSE", ".gitignore"))
+    copy_workflow(
+        folder,
+        (*WORKFLOW, "pyproject.toml", "hatch_build.py", "README.md", "LICENSE", ".gitignore"),
+    )
     author = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
     for command in (["init"], ["add", "."], [*author, "commit", "--message=Test"]):
         execute(["git", *command], folder)
@@ -80,6 +83,13 @@ def test_from_the_wheel_a_folder_becomes_a_model_that_locates(from_wheel, faces,
     found = np.reshape(read_points(here / "found.csv")[photo.name], (-1, 2))
     true = np.loadtxt(photo.with_suffix(".pts"), skiprows=3, max_rows=68)
     assert np.linalg.norm(found - true, axis=1).mean() < 8
+
+
+def test_the_first_call_after_installing_compiles_nothing(from_wheel, data, tmp_path):
+    empty = {"NUMBA_CACHE_DIR": str(tmp_path)}
+    located = execute([from_wheel, "locate", data / "xm2vts/003_1_1.ppm", "--pose"], data, empty)
+    assert located.terminal.count("003_1_1.ppm") == 1
+    assert not list(tmp_path.rglob("*.nbc"))
 
 
 def test_the_quiet_terminal_shows_a_failures_cause(from_wheel, faces):

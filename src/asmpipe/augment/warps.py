@@ -5,7 +5,6 @@ import math
 
 import cv2
 import numpy as np
-from scipy.spatial import Delaunay
 
 from asmpipe.arrays import Array, as_complex, as_points
 from asmpipe.geometry.pyramid import Octaves
@@ -109,6 +108,8 @@ def reshaped(image: Array, shape: Array, new_shape: Array, nearness: Array) -> A
 
     Where triangles come to overlap, those whose points have the greater `nearness` lie on top.
     """
+    from scipy.spatial import Delaunay  # slow to import, and fitting does not need it
+
     side = len(image)
     border = np.delete(grid(np.linspace(-0.2, 1.2, 3) * side).ravel(), 4)
     old, new = np.append(shape, border), np.append(new_shape, border)

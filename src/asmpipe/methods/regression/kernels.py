@@ -231,23 +231,22 @@ def respond(stages: Any, s: int, octaves: PackedOctaves, shape: Array, mean: Arr
 
 @kernel
 def advance(
-    stages: Any, first: int, last: int, octaves: PackedOctaves, start: Array, mean: Array
-) -> Array:
-    """The shape after stages `first` up to, but without, `last`."""
-    shape = start.copy()
-    for s in range(first, last):
+    stages: Any,
+    first: int,
+    last: int,
+    octaves: PackedOctaves,
+    start: Array,
+    mean: Array,
+    judge: bool,
+) -> tuple[Array, Array]:
+    """The shape after stages `first` up to, but without, `last`, and the latest outputs.
+
+    With `judge`, those are the outputs of stage `last`. It is one call, so threads seldom wait.
+    """
+    shape, outputs = start.copy(), np.empty(0, np.float32)
+    for s in range(first, last + judge):
         turn = pose(shape, mean)[0] * (1 / stages.spans[s])
-        move = respond(stages, s, octaves, shape, mean)
-        for i in range(len(shape)):
-            shape[i] += turn * complex(move[2 * i], move[2 * i + 1])
-    return shape
-
-
-@kernel
-def run(
-    stages: Any, first: int, octaves: PackedOctaves, start: Array, mean: Array
-) -> tuple[Any, ...]:
-    """The fitted shape, its pose and the judge's outputs. One call, so threads seldom wait."""
-    judge = len(stages.spans) - 1
-    shape = advance(stages, first, judge, octaves, start, mean)
-    return shape, pose(shape, mean), respond(stages, judge, octaves, shape, mean)
+        outputs = respond(stages, s, octaves, shape, mean)
+        for i in range(len(shape) if s < last else 0):
+            shape[i] += turn * complex(outputs[2 * i], outputs[2 * i + 1])
+    return shape, outputs

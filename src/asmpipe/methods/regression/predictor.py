@@ -3,11 +3,12 @@
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.geometry.similarity import pose
 from asmpipe.methods.base import Weights
 from asmpipe.methods.regression.confidence import evidence
 from asmpipe.methods.regression.crop import SPAN
 from asmpipe.methods.regression.fitting import DOUBTFUL, Attempt, CropPredictor
-from asmpipe.methods.regression.kernels import PackedOctaves, advance, run
+from asmpipe.methods.regression.kernels import PackedOctaves, advance
 from asmpipe.methods.regression.stack import stack, stages_of
 from asmpipe.methods.regression.starter import rough_shape, starter_of
 
@@ -30,13 +31,14 @@ class CascadePredictor(CropPredictor):
         mean, scatter = self.placement.mean, None
         if self._starter and first_stage is None:
             start, scatter = rough_shape(self._starter, octaves, start, mean)
-        shape, (turn, shift), outputs = run(self._stages, first_stage or 0, octaves, start, mean)
-        doubts = []
+        first, last = first_stage or 0, self.stage_count
+        shape, outputs = advance(self._stages, first, last, octaves, start, mean, True)
+        (turn, shift), doubts = pose(shape, mean), []
         if scatter is not None:
             doubts = [scatter, np.abs(shape - start) / abs(turn)]
             shape += STARTER_SHARE * (start - shape)
         judged = self._judged(evidence(outputs[: 2 + len(mean)], *doubts))
-        return Attempt(*judged, first_stage or 0, start, shape, turn, shift)
+        return Attempt(*judged, first, start, shape, turn, shift)
 
     def resume(self, octaves: PackedOctaves, start: Array) -> Attempt:
         fine = self.attempt(octaves, start, max(self.stage_count - FINE_STAGES, 0))
@@ -44,7 +46,7 @@ class CascadePredictor(CropPredictor):
         return fine if settled and fine.score >= DOUBTFUL[1] else self.attempt(octaves, start)
 
     def trace(self, octaves: PackedOctaves, attempt: Attempt) -> list[Array]:
-        shapes = [attempt.start]
+        shapes, mean = [attempt.start], self.placement.mean
         for s in range(attempt.first_stage, self.stage_count - 1):
-            shapes.append(advance(self._stages, s, s + 1, octaves, shapes[-1], self.placement.mean))
+            shapes.append(advance(self._stages, s, s + 1, octaves, shapes[-1], mean, False)[0])
         return [*shapes, attempt.shape]

@@ -29,7 +29,6 @@ def starter_of(weights: Mapping[str, Array]) -> ConvNet | None:
     return load_convnet(arrays) if arrays else None
 
 
-@kernel
 def rough_shape(
     network: ConvNet, octaves: PackedOctaves, start: Array, mean: Array
 ) -> tuple[Array, Array]:
@@ -41,9 +40,7 @@ def rough_shape(
     if misframed > MISFRAMED:
         return _vote(network, octaves, found_turn, found_shift, len(mean))
     if scatter.mean() > SCATTERED:
-        again = _vote(network, octaves, found_turn, found_shift, len(mean))[0]
-        for i in range(len(shape)):
-            shape[i] = (shape[i] + again[i]) * 0.5
+        shape = (shape + _vote(network, octaves, found_turn, found_shift, len(mean))[0]) * 0.5
     return shape, scatter
 
 

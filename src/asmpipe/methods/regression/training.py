@@ -102,8 +102,8 @@ class Trainer:
             octaves = make_octaves(crop)
             before = fitted = self.first_shape(octaves)
             if done:
-                before = advance(stacked, 0, done - 1, octaves, fitted, mean)
-                fitted = advance(stacked, done - 1, done, octaves, before, mean)
+                before = advance(stacked, 0, done - 1, octaves, fitted, mean, False)[0]
+                fitted = advance(stacked, done - 1, done, octaves, before, mean, False)[0]
             yield octaves, truth, np.array([before, fitted])
 
     def _learn(

@@ -72,5 +72,5 @@ class TunedPredictor(CropPredictor):
 
     def _moved(self, octaves: PackedOctaves, start: Array, stages: int) -> Array:
         """Only a share of the stages' move is taken, since their errors are not the parent's."""
-        shape = advance(self._stages, 0, stages, octaves, start, self.placement.mean)
+        shape = advance(self._stages, 0, stages, octaves, start, self.placement.mean, False)[0]
         return start + self._share * (shape - start)
