@@ -147,6 +147,34 @@ method_settings:
       shrink_window: false
       many_starts: false
 
+  # Marcel's future work, and its baseline. See docs/appearance-models.md.
+  aam:
+    train:
+      finest: 1 # the level of the pyramid at which a search ends
+      coarsest: 3 # the last level that is trained. L must be from finest to this
+      variance: 0.98 # the share that the shape modes explain
+      modes: 10 # of appearance, at most
+      displacement: 1.0 # of the true shapes, to measure the Jacobian: pixels of the level
+      margin: 3.0 # of texture around the shape, in pixels of the level
+    search:
+      L: [2, 3] # the coarsest level
+      it_max: 8 # iterations a level
+      prior: [0.02, 0.04] # the weight of the shape's cost against the appearance's
+      limit: 3.0 # on each shape parameter, in standard deviations
+  lbp-aam:
+    train:
+      finest: 0
+      coarsest: 3
+      variance: 0.98
+      modes: 20
+      displacement: 2.0
+      half_length: 12 # of a divided square, as in lbp-divided
+    search:
+      L: [2, 3]
+      it_max: 8
+      prior: [0.003, 0.01]
+      limit: 3.0
+
   # Le and Vo
   asm-2d:
     train:

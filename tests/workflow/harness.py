@@ -19,23 +19,22 @@ WITH_HOOKS = os.pathsep.join(
 )
 PAIR = ("asm", "lbp-divided")
 OTHERS = ("elbp", "lbp-profile", "lbp-square", "asm-2d", "mlp-asm", "asm-svm", "cascade")
-OTHERS += (
-    "asm-hierarchical",
-    "cascade-tuned",
-)
+OTHERS += ("asm-hierarchical", "cascade-tuned")
+AAMS = ("aam", "lbp-aam")
 LOGS = ".snakemake/log/*.log"
 SPLITS = ("evaluation", "test", "darkened")
 
 
 def small_config(data):
-    """With `methods: all`, the generated `xm2vts` runs PAIR, and `demo` runs OTHERS too."""
+    """With `methods: all`, the generated `xm2vts` runs PAIR, and `demo` runs the rest too."""
     blocks = {name: {"search": {"L": 1, "n_s": [2, 3]}} for name in PAIR + OTHERS}
     blocks["cascade"] = {"train": {"min_crops": 200, "epochs": 1}, "search": {"restarts": 0}}
     few_crops = {"spans": [96], "crops_per_face": 1, "min_crops": 100, "max_crops": 100}
     blocks["cascade-tuned"] = {"train": few_crops, "search": {"restarts": 0}}
     for name in ("mlp-asm", "asm-svm", "asm-hierarchical"):
         blocks[name] = {"train": {"negatives": 30, "levels": 1}, "search": {"L": 0, "n_s": 3}}
-    for name in OTHERS:
+    blocks |= {name: {"train": {"finest": 2}, "search": {"L": 2}} for name in AAMS}
+    for name in OTHERS + AAMS:
         blocks[name]["datasets"] = ["demo"]
     return {
         "dataset": "xm2vts",
