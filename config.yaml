@@ -23,6 +23,7 @@ report:
   show_faces: true # false keeps every face out of the report, as some datasets' terms demand
   darkened_images: false # true also writes the darkened test images, for other tools to meet
   breakdown: [] # also give the test errors by `folder`, `subject` or a column of the annotations
+  light_faces: 40 # test faces, at most, for the curves of error against light. Each takes ten fits
   bootstrap: 2000 # resamples of the subjects, for the 95% intervals
 
 # docs/datasets.md says where to get each, and what its protocol is.

@@ -169,10 +169,6 @@ class Model:
             return chosen
         raise InputError("this model needs boxes: no detector found its training objects")
 
-    def fit_detections(self, grey: Array, detections: Detections) -> list[tuple[Box, Fit]]:
-        """The detections that are faces: by the fit's confidence, or else by the detector's."""
-        return self.select(grey, [detections])
-
     def select(
         self,
         grey: Array,
@@ -180,7 +176,10 @@ class Model:
         max_faces: int | None = None,
         min_score: float = 0.0,
     ) -> list[tuple[Box, Fit]]:
-        """`fit_detections`, for the steps of a search, of which it takes only those it needs."""
+        """The detections that are faces: by the fit's confidence, or else by the detector's.
+
+        Of the steps of a search, it takes only those that it needs.
+        """
 
         def fit(box: Box, roll: float) -> Fit:
             return self.fit(grey, box, roll=roll)

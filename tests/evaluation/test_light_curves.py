@@ -33,11 +33,11 @@ def test_each_light_does_what_its_strength_says():
 def test_the_choice_of_faces_is_seeded_capped_and_spread_over_subjects(tmp_path):
     dataset = make_dataset(tmp_path, subjects=16, shots=5)
     test = dataset.rows("test")
-    for is_fold, each in ((False, 2), (True, 1)):
-        rows = chosen_rows(dataset, test, 0, is_fold)
+    for most, each in ((32, 2), (16, 1)):
+        rows = chosen_rows(dataset, test, 0, most)
         assert list(Counter(dataset.faces[row].subject for row in rows).values()) == [each] * 16
-        assert rows == chosen_rows(dataset, test[::-1], 0, is_fold)
-        assert rows != chosen_rows(dataset, test, 1, is_fold)
+        assert rows == chosen_rows(dataset, test[::-1], 0, most)
+        assert rows != chosen_rows(dataset, test, 1, most)
 
 
 @pytest.mark.parametrize("side", [100, 1000], ids=["cropped", "cropped and shrunk"])
@@ -57,7 +57,7 @@ def test_fits_of_a_region_come_back_in_the_images_own_pixels(tmp_path, side):
     face = Face("a.bmp", tmp_path / "a.bmp", "a", true, np.full((2, 2), np.nan), box, "test")
     dataset = Dataset(Scheme("two", 2, ()), (face,))
     model = SimpleNamespace(fit=fit, scheme=dataset.scheme)
-    fits = fit_under_lights(model, dataset, None, [None], "given", (0, 1), 0, False)
+    fits = fit_under_lights(model, dataset, None, [None], "given", (0, 1), 0, 5)
     np.testing.assert_allclose(fits.points[0, 0], true, atol=0.15)
     assert max(sizes) < grey.size / 10
 

@@ -40,7 +40,7 @@ def small_config(data):
         "dataset": "xm2vts",
         "data": str(data),
         "min_face": 100,
-        "report": {"bootstrap": 100},
+        "report": {"bootstrap": 100, "light_faces": 4},
         "datasets": {"demo": {"subjects": 3}},
         "method_settings": blocks,
     }

@@ -1,3 +1,4 @@
+import math
 import shlex
 import sys
 from contextlib import contextmanager

@@ -58,6 +58,7 @@ properties:
       show_faces: { type: boolean }
       darkened_images: { type: boolean }
       breakdown: { type: array, items: { type: string } }
+      light_faces: { type: integer, minimum: 1 }
       bootstrap: { type: integer, minimum: 100, maximum: 100000 }
   datasets:
     type: object

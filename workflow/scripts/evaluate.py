@@ -22,10 +22,10 @@ def main(
     start: str,
     shard: list[int],
     seed: int,
-    is_fold: bool,
+    light_faces: int,
 ) -> None:
     dataset, model = Dataset.load(faces), load_model(tuned)
     found = read_detections(detections, dataset.faces)
     job = model, dataset, BoxCalibration.load(calibration), found, start, shard
     write_fits(fits, fit_held_out(*job))
-    write_light_fits(light, fit_under_lights(*job, seed, is_fold))
+    write_light_fits(light, fit_under_lights(*job, seed, light_faces))

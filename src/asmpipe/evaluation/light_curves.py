@@ -14,8 +14,6 @@ from asmpipe.evaluation.fits import joined
 from asmpipe.evaluation.relight import photograph, side_light_field
 from asmpipe.io.hdf5 import read_arrays, write_arrays
 
-MOST_FACES, MOST_FACES_A_FOLD = 32, 16
-
 SIDE, DIM, GAMMA = "side light", "dimness", "gamma"
 STRENGTHS = {
     SIDE: (0.0, 0.5, 0.75, 0.9, 1.0),  # the lamp's share of the light. 1 is the darkened set's
@@ -44,13 +42,12 @@ class LightFits:
         return self.points[:, 1 + BAD_LIGHTS.index(light) if light in BAD_LIGHTS else 0]
 
 
-def chosen_rows(dataset: Dataset, rows: Sequence[int], seed: int, is_fold: bool) -> list[int]:
+def chosen_rows(dataset: Dataset, rows: Sequence[int], seed: int, most: int) -> list[int]:
     """A seeded choice among `rows` that takes a face of every subject before a second of any."""
     turns, seen = {}, Counter[str]()
     for row in sorted(rows, key=lambda row: stable_hash(f"{seed}/{dataset.faces[row].key}")):
         seen[dataset.faces[row].subject] += 1
         turns[row] = seen[dataset.faces[row].subject]
-    most = MOST_FACES_A_FOLD if is_fold else MOST_FACES
     return sorted(sorted(turns, key=turns.__getitem__)[:most])
 
 

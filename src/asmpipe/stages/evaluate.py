@@ -35,7 +35,7 @@ def fit_held_out(
             elif model.takes_whole_image:
                 fitted = [(face.image_box, model.fit(grey, face.image_box))]
             else:
-                fitted = model.fit_detections(grey, calibration.on_face(face, found[row]))
+                fitted = model.select(grey, [calibration.on_face(face, found[row])])
             if fitted:
                 fits.seconds[index] = time.process_time() - began
                 fits.boxes[index], fit = fitted[0]

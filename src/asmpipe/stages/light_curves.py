@@ -31,14 +31,14 @@ def fit_under_lights(
     start: str,
     shard: Sequence[int],
     seed: int,
-    is_fold: bool,
+    most: int,
 ) -> LightFits:
     starts = {
         row: box_and_roll
         for row in dataset.rows("test")
         if (box_and_roll := _start(model, dataset.faces[row], calibration, found[row], start))
     }
-    rows = in_shard(chosen_rows(dataset, list(starts), seed, is_fold), shard)
+    rows = in_shard(chosen_rows(dataset, list(starts), seed, most), shard)
     points = [_fit_face(model, dataset.faces[row], *starts[row]) for row in rows]
     shape = len(rows), 1 + len(BAD_LIGHTS), model.scheme.size, 2
     return LightFits(np.array(rows, int), np.reshape(points, shape))
