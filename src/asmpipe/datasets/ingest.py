@@ -80,6 +80,18 @@ def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
     return Dataset(scheme, tuple(faces), tuple(notes), grouping)
 
 
+def preview(entry: Entry, data: Path, ignore: Sequence[Path], most: int) -> Dataset:
+    """The sound ones of at most so many lit faces, for choices that come before `ingest` runs."""
+    folder, problems = list_folders("The dataset", entry, data, ignore)[0], Problems()
+    pairs = _annotated_images(folder, entry, problems)
+    annotations = with_common_points([annotation for _, annotation in pairs], problems)
+    entry, every = with_own_y_axis(entry, annotations), math.ceil(len(pairs) / most) or 1
+    images = [image for image, _ in pairs[::every]]
+    records = _read_images(images, annotations[::every], folder.path, entry, problems)
+    records, scheme = _with_scheme(records, entry, data, problems)
+    return Dataset(scheme, tuple(record.face for record in records))
+
+
 def _annotated_images(
     folder: Folder, entry: Entry, problems: Problems
 ) -> list[tuple[Path, Annotation]]:

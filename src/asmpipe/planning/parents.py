@@ -10,9 +10,9 @@ import numpy as np
 
 from asmpipe.datasets.faces import Face, stable_hash
 from asmpipe.datasets.files import Entry, located
+from asmpipe.datasets.ingest import preview
 from asmpipe.datasets.inventory import Inventory
 from asmpipe.datasets.kinds import kind_of
-from asmpipe.datasets.preview import preview
 from asmpipe.errors import InputError
 from asmpipe.io.atomic import write_text
 from asmpipe.methods.base import method_class
