@@ -36,12 +36,13 @@ def commands(*names):
 @pytest.fixture
 def _readers_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for folder in ("photos", "results/mine/models", "results/my-faces/models"):
-        (tmp_path / folder).mkdir(parents=True)
-        if folder != "photos":
-            shutil.copy(BUNDLED_MODEL, f"{folder}/cascade.h5")
-    for name in ("photo.jpg", "photos/photo.jpg"):
-        Image.fromarray(astronaut()).save(name)
+    for name in ("my-faces/models/cascade", "my-faces/models/cascade-tuned", "wings/models/cascade"):
+        model = tmp_path / f"results/{name}.h5"
+        model.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(BUNDLED_MODEL, model)
+    for folder in (".", "photos", "more_wings"):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        Image.fromarray(astronaut()).save(f"{folder}/photo.jpg")
     (tmp_path / "boxes.csv").write_text("image,x,y,width,height\nphotos/photo.jpg,177,66,95,95\n")
 
 
@@ -54,7 +55,7 @@ def test_a_command(arguments, capsys):
 
 
 @pytest.mark.usefixtures("_readers_folder")
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/photos.md"])
 def test_the_python_call(page):
     (example,), names = blocks(page, "python"), {}
     exec(example, names)
