@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import sys
+from itertools import product
 from types import ModuleType
 
 import pytest
@@ -19,7 +20,7 @@ from asmpipe.model import BUNDLED_MODEL
 from asmpipe.planning.methods import plan_method
 from asmpipe.planning.plan import plan_datasets
 
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
 
 
 def blocks(page, language):
@@ -36,8 +37,8 @@ def commands(*names):
 @pytest.fixture
 def _readers_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("my-faces/models/cascade", "my-faces/models/cascade-tuned", "wings/models/cascade"):
-        model = tmp_path / f"results/{name}.h5"
+    for run, method in product(("my-faces", "wings"), ("cascade", "cascade-tuned")):
+        model = tmp_path / f"results/{run}/models/{method}.h5"
         model.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(BUNDLED_MODEL, model)
     for folder in (".", "photos", "more_wings"):
