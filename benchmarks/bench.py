@@ -57,17 +57,20 @@ class Bench:
             env=os.environ | (cold if config.get("dataset") == "demo" else {}),
         )
 
-    def fresh_run(self, dataset: str, methods: Sequence[str] | str = "all") -> Path:
+    def fresh_run(
+        self, dataset: str, methods: Sequence[str] | str = "all", folds: int | None = None
+    ) -> Path:
         """The results of a run from nothing. Suites that ask for the same one share it."""
-        name = run_name(dataset, methods)
+        name = run_name(dataset, methods, folds)
         if name not in self.runs:
             shutil.rmtree(self.scratch / name, ignore_errors=True)
-            self.runs[name] = self.snakemake(name, dataset=dataset, methods=methods)
+            self.runs[name] = self.snakemake(name, dataset=dataset, methods=methods, folds=folds)
         return self.scratch / name / dataset
 
 
-def run_name(dataset: str, methods: Sequence[str] | str) -> str:
-    return f"{dataset}-{methods if isinstance(methods, str) else '+'.join(methods)}"
+def run_name(dataset: str, methods: Sequence[str] | str, folds: int | None = None) -> str:
+    name = f"{dataset}-{methods if isinstance(methods, str) else '+'.join(methods)}"
+    return name + f"-{folds}" * bool(folds)
 
 
 def dataset_of(results: Path) -> Dataset:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from asmpipe.arrays import Array
@@ -89,6 +90,8 @@ def _on_300w(bench: Bench, dlib: Call) -> None:
     header = "", "Test, %", "Darkened, %", "Darkened over 10", "Yale drift, %", "Box off by 10%"
     table("LFPW, from the given boxes", (*header, "CPU ms", "Training, CPU s", "MB"), rows)
 
+    _in_the_report(bench, results, contenders["dlib, pretrained"][0])
+
     tenfold = measure(sys.executable, "-m", "benchmarks.tenfold", results)
     rows = [
         ("ROC area of the score, for fits over 10", _roc_area(model, test, dark)),
@@ -96,6 +99,21 @@ def _on_300w(bench: Bench, dlib: Call) -> None:
         ("The same with ten times the images, MB", tenfold.peak_mb),
     ]
     table("`cascade`: confidence and memory", ("Measure", "Value"), rows)
+
+
+def _in_the_report(bench: Bench, results: Path, fitter: Fitter) -> None:
+    """dlib as an outside tool, on the whole test set. Only the report runs again."""
+    dataset, rows = dataset_of(results), []
+    for split in ("test", "darkened"):
+        found = fitter(*Split.of(dataset, split)[:2])[0].reshape(-1, 2 * IBUG68.size)
+        paths = [dataset.faces[row].path for row in dataset.rows(split)]
+        rows += [(path, *points) for path, points in zip(paths, found, strict=True)]
+    columns = ["image", *(f"{axis}{point}" for point in range(IBUG68.size) for axis in "xy")]
+    pd.DataFrame(rows, columns=columns).to_csv(bench.scratch / "dlib.csv", index=False)
+    bench.snakemake(run_name("300w", "all"), dataset="300w", predictions=["dlib.csv"])
+    summary = pd.read_csv(results / "summary.csv").query("start == 'given' and split == 'test'")
+    measures = summary[["method", "nme_outer", "failure_outer", "auc_outer"]]
+    table("300-W's full test set, in the report", list(measures), measures.to_numpy().tolist())
 
 
 def _on_imm(bench: Bench, dlib: Call) -> None:

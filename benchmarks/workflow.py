@@ -4,23 +4,25 @@ from asmpipe.evaluation.claims import LE_VO_METHODS, MARCEL_METHODS
 from benchmarks.bench import Bench, run_name, table
 from benchmarks.processes import Job
 
+PAPERS = (*MARCEL_METHODS, *LE_VO_METHODS)
+METHODS = {"the LBP paper's five": MARCEL_METHODS, "the papers' eight": PAPERS, "all": "all"}
 RUNS = [
-    ("demo", MARCEL_METHODS),
-    ("demo", "all"),
-    ("imm", MARCEL_METHODS),
-    ("imm", "all"),
-    ("imm-random", "all"),
+    ("demo", "the LBP paper's five", None),
+    ("demo", "all", None),
+    ("imm", "all", None),
+    ("imm", "the papers' eight", 5),
+    ("imm-random", "all", None),
+    ("300w", "all", None),
 ]
-RUNS += [("300w", "all")]
 
 
 def run(bench: Bench) -> None:
     rows = []
-    for dataset, methods in RUNS:
-        bench.fresh_run(dataset, methods)
-        usage = bench.runs[run_name(dataset, methods)]
-        label = "all" if methods == "all" else "the LBP paper's five"
-        rows.append((f"`{dataset}`", label, usage.seconds, _peak(usage.jobs)))
+    for dataset, methods, folds in RUNS:
+        bench.fresh_run(dataset, METHODS[methods], folds)
+        usage = bench.runs[run_name(dataset, METHODS[methods], folds)]
+        label = f"`{dataset}`" + f", {folds} folds" * bool(folds)
+        rows.append((label, methods, usage.seconds, _peak(usage.jobs)))
     idle = bench.snakemake(run_name("imm", "all"), dataset="imm", methods="all")
     rows.append(("`imm`, with nothing to do", "all", idle.seconds, None))
     table("Whole runs", ("Dataset", "Methods", "Seconds", "Largest job, MB"), rows)
@@ -28,7 +30,7 @@ def run(bench: Bench) -> None:
     both = [bench.runs[run_name(dataset, "all")].jobs for dataset in ("imm", "300w")]
     stages = dict.fromkeys(job.stage for job in both[0] if job.stage != "train")
     rows = [(s, *(_cpu([j for j in jobs if j.stage == s]) for jobs in both)) for s in stages]
-    for name in (*MARCEL_METHODS, *LE_VO_METHODS, "cascade"):
+    for name in (*PAPERS, "aam", "lbp-aam", "asm-hierarchical", "cascade"):
         own = [
             [j for j in jobs if j.stage == "train" and f"/{name}/" in j.arguments] for jobs in both
         ]

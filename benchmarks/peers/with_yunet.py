@@ -16,7 +16,8 @@ LEAST_HEIGHT = (
     27  # asmpipe passes over smaller faces by default, so they are not fitted here either
 )
 # MobileFaceNet's best crop: this many times a box, lowered by a share of a given one or of YuNet's.
-ENLARGED, GIVEN_DROP, DETECTED_DROP = 1.05, 0.18, 0.15
+ENLARGED, GIVEN_DROP, DETECTED_DROP = 1.05, 0.14, 0.15
+BIAS = 0.003  # of its points to the right and down, in crops. Measured on LFPW's training set
 
 _loaded: dict[str, Any] = {}
 
@@ -72,4 +73,5 @@ def _points(image: Array, box: Array, drop: float) -> Array:
         image, to_image, (CROP, CROP), flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
     )
     shares = _loaded["landmarks"].infer([cv2.dnn.blobFromImage(crop, 1 / 255)])
-    return next(v for v in shares.values() if v.size == 136).reshape(68, 2) * side + corner
+    points = next(v for v in shares.values() if v.size == 136).reshape(68, 2)
+    return (points - BIAS) * side + corner
