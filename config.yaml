@@ -15,7 +15,7 @@ seeds: 1 # more repeats the training on the same split, and the intervals includ
 # null takes the dataset's own setting, and else `given` wherever there are boxes.
 start: null
 detector: null # see docs/detectors.md. null takes the dataset's own setting, and else the default
-min_face: null # the smallest face to detect, in pixels. null is 1/16 of the shorter side
+min_face: null # the smallest face to detect, in pixels. null is the detector's own
 
 shard_size: 300 # images a job. Smaller shards spread over more cores or nodes
 

@@ -13,4 +13,4 @@ def say(message: str) -> None:
 
 
 def announce_compiling() -> None:
-    on_compile(cache(lambda: say("compiling for this machine, which only the first call does")))
+    on_compile(cache(lambda: say("compiling for this machine. Later calls reuse the result")))

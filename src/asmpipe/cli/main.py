@@ -12,6 +12,7 @@ from asmpipe import __version__
 from asmpipe.cli.flags import Parser, flags_in, flags_of, unknown
 from asmpipe.cli.pipes import discard
 from asmpipe.errors import InputError
+from asmpipe.startup import importing
 
 LABEL_FORMATS = ("coco", "cvat", "labelme", "dlib", "tps", "pts")
 OUTPUT_HELP = "a file, or a folder for pts and labelme (default: the terminal)"
@@ -61,7 +62,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as in a file, whatever the locale
     try:
-        return import_module(f"asmpipe.cli.{command}").run(**options)
+        with importing():
+            module = import_module(f"asmpipe.cli.{command}")
+        return module.run(**options)
     except BrokenPipeError:
         discard(sys.stdout)
         return 141
@@ -186,7 +189,7 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
 
 
 def _add_dataset_options(add: Callable[..., object]) -> None:
-    add("--scheme", help="ibug68, xm2vts68, imm58, wflw98, infer or a scheme file")
+    add("--scheme", help="ibug68, xm2vts68, imm58, wflw98, muct76, infer or a scheme file")
     add("--breakdown", nargs="+", default=[], metavar="BY", help="folder, or a column's name")
     add("--subject-pattern", metavar="REGEX", help="its first group is a file name's subject")
     _add_reading_options(add)
