@@ -90,6 +90,13 @@ def test_the_overlay_plays_at_the_same_times_and_crops_are_filed_by_track(tmp_pa
     assert [Image.open(path).size for path in crops] == [(112, 112)] * len(TIMES)
 
 
+@pytest.mark.parametrize("number", [2, len(TIMES) - 1])
+def test_a_crop_that_cannot_be_written_fails_the_command(tmp_path, capsys, number):
+    (tmp_path / "c" / "track0" / f"{number:06}.png").mkdir(parents=True)
+    assert track(write_clip(tmp_path / "clip.mp4"), "--crops", tmp_path / "c") == 2
+    assert f"{number:06}.png" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv"])
 def test_a_truncated_file_keeps_the_frames_read_and_says_so(tmp_path, capsys, name):
     noisy = CLIP[0][0] // 2 + np.random.default_rng(0).integers(

@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from itertools import zip_longest
@@ -43,7 +44,8 @@ class FrameFolder:
     def __iter__(self) -> Iterator[Frame | None]:
         for path in self._paths:
             try:
-                yield Frame(math.nan, as_grey(path), partial(as_pixels, path))
+                # Read here and not on demand, to learn whether it can be.
+                yield Frame(math.nan, as_grey(path).view, partial(as_pixels, path))
             except InputError as error:
                 say(str(error))
                 self.damage = "a frame is unreadable"
@@ -74,6 +76,8 @@ def run(
         video = FrameFolder(source) if source.is_dir() else stack.enter_context(Video(source))
         decoded = stack.enter_context(prefetched(video))
         rows: TextIO | None = None
+        film: VideoWriter | None = None
+        pictures: Future[None] | None = None
         no_bar = not output and sys.stdout.isatty()
         for number, frame in enumerate(
             tqdm(decoded, total=video.length, unit="frame", delay=1, disable=no_bar)
@@ -85,24 +89,25 @@ def run(
                     stack.enter_context(deferred_signals(signals))
                 rows = stack.enter_context(outputs.opened(output))
                 rows.write(csv_line(["frame", "time", "track", *columns.header[1:]]))
-                film = overlay and stack.enter_context(
-                    VideoWriter(stack.enter_context(outputs.replacing(overlay)), video.rate)
-                )
-            faces = tracker.update(frame.grey)
+                if overlay:
+                    scratch = stack.enter_context(outputs.replacing(overlay))
+                    film = stack.enter_context(VideoWriter(scratch, video.rate))
+                painter = stack.enter_context(ThreadPoolExecutor(1))
+            faces = tracker.update(frame.grey())
             for track, row in zip_longest([face.track for face in faces], columns.rows(faces)):
                 rows.write(csv_line([number, round(frame.time, 4), track, *row]))
-            if film:
-                film.write(frame.time, _labelled(frame.colour(), faces))
-            if crops:
-                write_crops(
-                    frame.colour(),
-                    {crops / f"track{f.track}" / f"{number:06}.png": f for f in faces},
-                    outputs,
-                )
+            if film or crops:  # written while the next frame is fitted
+                if pictures:
+                    pictures.result()
+                named = {f"track{face.track}/{number:06}.png": face for face in faces}
+                files = {crops / name: face for name, face in named.items()} if crops else {}
+                pictures = painter.submit(_write_pictures, frame, faces, film, files, outputs)
             frames += 1
             tracks.update(face.track for face in faces)
             if signals:
                 break
+        if pictures:
+            pictures.result()
     if not frames:
         raise InputError(
             f"{source}: no frame could be read" + f" ({video.damage})" * bool(video.damage)
@@ -127,6 +132,20 @@ def _check_outputs(
         if path.suffix.lower() != suffix or path.is_dir():
             raise InputError(f"{path}: name a {suffix} file")
         outputs.check(path)
+
+
+def _write_pictures(
+    frame: Frame,
+    faces: list[LocatedFace],
+    film: VideoWriter | None,
+    crops: dict[Path, LocatedFace],
+    outputs: Outputs,
+) -> None:
+    if film or crops:
+        pixels = frame.colour()
+        if film:
+            film.write(frame.time, _labelled(pixels, faces))
+        write_crops(pixels, crops, outputs)
 
 
 def _labelled(pixels: Array, faces: list[LocatedFace]) -> Array:

@@ -24,13 +24,15 @@ CONTAINERS = (
 )
 STRETCHED = 0.15  # pixels that are further from square than this share are made square
 _OPTIONS = {"format_whitelist": CONTAINERS, "protocol_whitelist": "none"}
+_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _TIME_BASE = Fraction(1, 90_000)
 
 
 class Frame(NamedTuple):
     time: float  # in seconds from the first frame, or NaN if unknown
-    grey: Array  # upright, uint8
-    colour: Callable[[], Array]  # gives the same as RGB, which takes longer
+    # Upright uint8 pixels, converted on demand, so that another thread can go on decoding.
+    grey: Callable[[], Array]
+    colour: Callable[[], Array]  # RGB, which takes longer
 
 
 class Video(ExitStack):
@@ -38,7 +40,9 @@ class Video(ExitStack):
 
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self.damage, self._to_grey = "", VideoReformatter()
+        self.damage = ""
+        # Setting one up takes several times as long as converting a frame with it.
+        self._converters = {form: VideoReformatter() for form in ("gray", "rgb24")}
         try:
             file = self.enter_context(path.open("rb"))
             self._container = self.enter_context(
@@ -62,16 +66,16 @@ class Video(ExitStack):
             else:
                 first = frame.time if first is None else first
                 time = frame.time - first
-            grey = self._upright(frame, self._to_grey.reformat(frame, format="gray").to_ndarray())
-            yield Frame(time, grey, partial(self._colour, frame))
+            yield Frame(
+                time, partial(self._pixels, frame, "gray"), partial(self._pixels, frame, "rgb24")
+            )
 
-    def _colour(self, frame: av.VideoFrame) -> Array:
-        return self._upright(frame, frame.to_ndarray(format="rgb24"))
-
-    def _upright(self, frame: av.VideoFrame, pixels: Array) -> Array:
+    def _pixels(self, frame: av.VideoFrame, form: str) -> Array:
+        pixels: Array = self._converters[form].reformat(frame, format=form).to_ndarray()
         if STRETCHED < abs(math.log(self._pixel_width)) < math.log(4):
             pixels = cv2.resize(pixels, None, fx=self._pixel_width, fy=1)
-        return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
+        quarters = round(frame.rotation / 90) % 4
+        return cv2.rotate(pixels, _TURNS[quarters]) if quarters else np.ascontiguousarray(pixels)
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         """A damaged packet is passed over, as a player would."""
@@ -115,10 +119,11 @@ class VideoWriter(ExitStack):
     def write(self, time: float, pixels: Array) -> None:
         height, width = pixels.shape[:2]
         # Players need even sides. A later frame of another size is scaled to the first.
-        even = np.pad(pixels, [(0, height % 2), (0, width % 2), (0, 0)], "edge")
+        if height % 2 or width % 2:
+            pixels = np.pad(pixels, [(0, height % 2), (0, width % 2), (0, 0)], "edge")
         if self._last < 0:
-            self._stream.height, self._stream.width = even.shape[:2]
-        picture = av.VideoFrame.from_ndarray(even, "rgb24")
+            self._stream.height, self._stream.width = pixels.shape[:2]
+        picture = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(pixels), "rgb24")
         if math.isnan(time):
             self._last += 1 if self._last < 0 else round(1 / self._rate / _TIME_BASE)
         else:

@@ -70,6 +70,7 @@ class Tracker:
 
     def _follow(self, grey: Array) -> dict[Track, Sighting]:
         seen: dict[Track, Sighting] = {}
+        centres: dict[Track, complex] = {}
         for track in sorted(self._tracks, key=lambda track: track.missed):
             if len(seen) == self._max_faces:
                 break
@@ -77,13 +78,14 @@ class Tracker:
             if not sighting or (track.missed and track.mismatch(grey, sighting.fit) > 1):
                 continue
             # Where one face passes before another, both tracks end on the one in front.
-            rivals = [t for t, other in seen.items() if _together(sighting.fit, other.fit, t.span)]
+            centres[track] = _centre(sighting.fit)
+            rivals = [t for t in seen if _together(centres[track], centres[t], t.span)]
             if all(
                 track.mismatch(grey, sighting.fit) < t.mismatch(grey, seen[t].fit) for t in rivals
             ):
-                seen = {t: other for t, other in seen.items() if t not in rivals} | {
-                    track: sighting
-                }
+                for rival in rivals:
+                    del seen[rival]
+                seen[track] = sighting
         return seen
 
     def _sight(self, track: Track, grey: Array) -> Sighting | None:
@@ -102,7 +104,7 @@ class Tracker:
         corner = np.array([left, top, 0, 0])
         moved = (replace(found, boxes=found.boxes + corner) for found in steps)
         for _, fit in self._model.select(grey, moved, 1):
-            if _together(fit, sighting.fit, track.span):
+            if _together(_centre(fit), _centre(sighting.fit), track.span):
                 return sighting._replace(fit=max(fit, sighting.fit, key=lambda fit: fit.score or 0))
             if track.mismatch(grey, fit) < 1:
                 return Sighting(fit)
@@ -111,7 +113,7 @@ class Tracker:
     def _search(self, grey: Array, seen: dict[Track, Sighting]) -> Iterator[tuple[Box, Fit]]:
         """Yield the new faces, and add to `seen` those that belong to a track."""
         self._since_search = 0
-        centres = np.array([points_of(sighting.fit).mean() for sighting in seen.values()])
+        centres = np.array([_centre(sighting.fit) for sighting in seen.values()])
 
         def unfollowed(found: Detections) -> Detections:
             places, sides = centres_and_sides(found.boxes)
@@ -122,7 +124,8 @@ class Tracker:
         for box, fit in self._model.select(
             grey, steps, self._max_faces and self._max_faces - len(seen)
         ):
-            if any(_together(fit, other.fit, track.span) for track, other in seen.items()):
+            centre = _centre(fit)
+            if any(_together(centre, _centre(other.fit), t.span) for t, other in seen.items()):
                 continue
             mismatches = {t: t.mismatch(grey, fit) for t in self._tracks if t not in seen}
             if mismatches and min(mismatches.values()) < 1:
@@ -131,5 +134,9 @@ class Tracker:
                 yield box, fit
 
 
-def _together(one: Fit, other: Fit, span: float) -> bool:
-    return bool(abs((points_of(one) - points_of(other)).mean()) < SAME_PLACE * span)
+def _centre(fit: Fit) -> complex:
+    return complex(points_of(fit).mean())
+
+
+def _together(one: complex, other: complex, span: float) -> bool:
+    return abs(one - other) < SAME_PLACE * span
