@@ -12,6 +12,7 @@ from report.made_up import make_dataset, make_run
 from asmpipe.cli.main import main
 from asmpipe.errors import InputError
 from asmpipe.evaluation.darkened_images import darkened_name, replace_darkened_images
+from asmpipe.evaluation.outside import MOST_FOR_SCHEME, scheme_sample
 from asmpipe.evaluation.relight import face_image
 from asmpipe.evaluation.summary import Summary
 from asmpipe.io.images import read_grey
@@ -77,6 +78,24 @@ def test_faces_of_one_image_are_matched_by_place(tmp_path):
     measures, notes = scored(tmp_path, row, [stray, repeat, *predicted[::-1]])
     np.testing.assert_allclose(measures.per_face["mean_error_px"], [3, 4, 5, np.inf])
     assert "Left out 2 predictions" in notes
+
+
+def test_crowds_with_hidden_points_are_matched_whatever_their_order(tmp_path):
+    random, shape = np.random.default_rng(0), 100 * sketches.ibug68() + 200
+    truth = [(f"{n % 40}.png", shape + np.array([220 * (n // 40), n % 40])) for n in range(200)]
+    predicted = [(name, points + np.array([n / 100, 0])) for n, (name, points) in enumerate(truth)]
+    for _, points in truth[::3]:
+        points[:20] = np.nan
+    test, _ = scored(tmp_path, truth, [predicted[n] for n in random.permutation(200)])
+    assert sorted(test.per_face["mean_error_px"]) == pytest.approx(np.arange(200) / 100, abs=2e-3)
+
+
+def test_the_sample_that_tells_the_scheme_has_a_rarely_seen_point():
+    shapes = np.ones((20 * MOST_FOR_SCHEME, 3, 2))
+    shapes[:-1, 2] = np.nan
+    sample = scheme_sample(shapes)
+    assert len(sample) <= MOST_FOR_SCHEME + 3
+    assert not np.isnan(sample).all(axis=0).any()
 
 
 def test_a_prediction_that_lacks_a_point_is_a_miss(tmp_path):

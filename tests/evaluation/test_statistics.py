@@ -29,6 +29,19 @@ def test_every_draw_is_the_statistic_of_whole_resampled_subjects():
     assert sample.median(values).draws == pytest.approx([np.nanmedian(draw) for draw in drawn])
 
 
+@pytest.mark.parametrize("seeds", [1, 3])
+def test_draws_of_many_subjects_are_the_same_statistics(seeds):
+    random = np.random.default_rng(6)
+    subjects = [f"s{n}" for n in random.integers(700, size=1500)]
+    sample = Bootstrap(subjects, 150, 0, seeds).sample(subjects)
+    values = random.gamma(2, size=1500 * seeds)
+    drawn = [values[faces] for faces in resampled_faces(sample)]
+    assert (sample.counts.sum(axis=0) == len(set(subjects)) * seeds).all()
+    assert len({draw.mean() for draw in drawn}) == 151
+    assert sample.mean(values).draws == pytest.approx([draw.mean() for draw in drawn])
+    assert sample.median(values).draws.tolist() == [np.median(draw) for draw in drawn]
+
+
 def test_roc_area_is_the_mann_whitney_statistic_with_ties():
     random = np.random.default_rng(2)
     sample = sample_of([f"s{n % 10}" for n in range(80)], resamples=10)

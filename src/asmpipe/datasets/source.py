@@ -1,13 +1,14 @@
 """The faces in any annotation file or folder, as they are: none is judged or left out."""
 
+import gc
 import math
 import os
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
-
-import numpy as np
 
 from asmpipe.datasets.annotations import Annotated, read_annotations, with_common_points
 from asmpipe.datasets.files import Entry, located
@@ -35,6 +36,19 @@ class Source(NamedTuple):
     notes: list[str]
 
 
+@contextmanager
+def cycles_uncollected() -> Iterator[None]:
+    """While a long list of faces grows, Python searches it for cycles again and again, in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@cycles_uncollected()
 def read_source(
     source: Path,
     settings: Entry | None = None,
@@ -135,7 +149,7 @@ def _check_points(faces: list[Annotation], problems: Problems) -> None:
         assert face.points is not None
         if len(face.points) != size:
             problems.add(f"{face.where}: {len(face.points)} points, where most shapes have {size}")
-        elif np.isnan(face.points).all():
+        elif all(map(math.isnan, face.points.flat)):
             problems.add(f"{face.where}: every point is hidden")
         elif len(set(face.names)) not in (0, size):
             problems.add(f"{face.where}: each point needs a name of its own")

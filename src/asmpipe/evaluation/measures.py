@@ -10,6 +10,7 @@ import numpy as np
 from asmpipe.arrays import Array
 from asmpipe.datasets.faces import Dataset
 from asmpipe.evaluation import metrics
+from asmpipe.evaluation.blockwise import blockwise
 from asmpipe.evaluation.fits import Fits, FitSets
 from asmpipe.evaluation.statistics import Estimate, Sample
 
@@ -31,7 +32,7 @@ class Measures:
         """Without a bootstrap's `sample` of these faces, the estimates have no intervals."""
         self.fits, self.scheme, self.true = fits, dataset.scheme, dataset.shapes(fits.rows)
         self._dataset = dataset
-        self.sample = sample or Sample(np.ones((1, 1)), np.zeros(len(fits.rows), int))
+        self.sample = sample or Sample(np.ones((1, 1), np.uint8), np.zeros(len(fits.rows), int))
         self.lengths, self._outer_distances = _normalisers(dataset)[:, fits.rows]
         self.eyes = np.array([dataset.faces[row].eyes for row in fits.rows])
         if self.scheme.eyes is None:
@@ -39,34 +40,37 @@ class Measures:
         self.found = np.asarray(~np.isnan(fits.points).all(axis=(1, 2)))
         # With several seeds, these count the faces once, and those that any seed missed.
         self.faces, self.missed = len({*fits.rows}), len({*fits.rows[~self.found]})
-        self.point_errors = metrics.point_errors(fits.points, self.true)
+        self.point_errors = blockwise(metrics.point_errors, fits.points, self.true)
         self.eye_errors = metrics.eye_errors(fits.points, self.eyes, self.scheme)
         self.per_face = self._measure_faces()
         self._estimates: dict[str, Estimate] = {}
 
     def _measure_faces(self) -> dict[str, Array]:
         """The (N,) values whose mean is the measure of that name."""
-        found, true = self.fits.points, self.true
-        relative = metrics.relative_error(found, true, self.lengths)
-        outer = metrics.relative_error(found, true, self._outer_distances)
+        found, errors = self.fits.points, self.point_errors
+        mean_error = blockwise(metrics.visible_mean, errors)
+        relative, outer, in_box = (
+            100 * mean_error / lengths
+            for lengths in (self.lengths, self._outer_distances, metrics.box_sizes(self.true))
+        )
         eye_error = self.eye_errors.mean(axis=-1)
         relative_eye = 100 * eye_error / metrics.eye_distance(self.eyes)
         jesorsky = metrics.jesorsky(found, self.eyes, self.scheme)
         ranked = relative_eye if np.isnan(relative).all() else relative
         return {
-            part_measure(part): metrics.mean_error(found[:, points], true[:, points])
+            part_measure(part): metrics.visible_mean(errors[:, points])
             for part, points in self.scheme.parts().items()
         } | {
             "found": self.found.astype(float),
-            "mean_error_px": metrics.mean_error(found, true),
+            "mean_error_px": mean_error,
             "relative_error": relative,
             "failed_fits": _where_known(relative, relative > metrics.FAILED_FIT_PERCENT),
             "capped_error": np.minimum(ranked, MISSED_PERCENT),
             "nme_outer": outer,
             "failure_outer": _where_known(outer, outer > metrics.FAILED_FIT_PERCENT),
             "auc_outer": metrics.curve_area(outer),
-            "nme_box": metrics.relative_error(found, true, metrics.box_sizes(true)),
-            "mean_mse": metrics.mse(found, true),
+            "nme_box": in_box,
+            "mean_mse": blockwise(metrics.mse, found, self.true),
             "eye_centre_px": eye_error,
             "eye_centre_relative": relative_eye,
             "mean_jesorsky": jesorsky,

@@ -6,6 +6,7 @@ A hidden true point (NaN) is left out. A missed face (found points all NaN) has 
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.evaluation.blockwise import blockwise
 from asmpipe.shapes.procrustes import shape_size
 from asmpipe.shapes.schemes import Scheme
 
@@ -14,29 +15,34 @@ FAILED_FIT_PERCENT = 10.0
 JESORSKY_SUCCESS = 0.25
 
 
+def distance(one: Array, other: Array) -> Array:
+    """Between (..., 2) points. `np.linalg.norm` is several times slower along so short an axis."""
+    return np.sqrt((one[..., 0] - other[..., 0]) ** 2 + (one[..., 1] - other[..., 1]) ** 2)
+
+
 def point_errors(found: Array, true: Array) -> Array:
     """(..., n) point-to-target distances in pixels, NaN where the true point is hidden."""
-    distances = np.linalg.norm(found - true, axis=-1)
+    distances = distance(found, true)
     return np.where(np.isnan(distances) & ~np.isnan(true[..., 0]), np.inf, distances)
 
 
-def _visible_mean(values: Array) -> Array:
+def visible_mean(values: Array) -> Array:
     with np.errstate(invalid="ignore"):
         return np.nansum(values, axis=-1) / (~np.isnan(values)).sum(axis=-1)
 
 
 def mean_error(found: Array, true: Array) -> Array:
     """A face's mean point error in pixels. Its mean over faces is E_ave (Le and Vo eq. 7)."""
-    return _visible_mean(point_errors(found, true))
+    return visible_mean(point_errors(found, true))
 
 
 def mse(found: Array, true: Array) -> Array:
     """The mean square error over a face's 2n coordinates (Marcel eq. 7)."""
-    return _visible_mean(point_errors(found, true) ** 2) / 2
+    return visible_mean(point_errors(found, true) ** 2) / 2
 
 
 def eye_distance(eyes: Array) -> Array:
-    return np.linalg.norm(eyes[..., 0, :] - eyes[..., 1, :], axis=-1)
+    return distance(eyes[..., 0, :], eyes[..., 1, :])
 
 
 def eye_errors(found: Array, true_eyes: Array, scheme: Scheme) -> Array:
@@ -64,7 +70,7 @@ def reference_lengths(shapes: Array, scheme: Scheme) -> Array:
     """
     sizes = np.full(len(shapes), np.nan)
     annotated = ~np.isnan(shapes).all(axis=(1, 2))
-    sizes[annotated] = 2 * shape_size(shapes[annotated])
+    sizes[annotated] = 2 * blockwise(shape_size, shapes[annotated])
     sizes[sizes == 0] = np.nan
     distances = eye_distance(scheme.eye_centres(shapes))
     known = distances > 0
@@ -80,17 +86,21 @@ def outer_eye_distances(shapes: Array, scheme: Scheme) -> Array:
     """
     left, right = scheme.eyes or ((), ())
     points = sorted({*left, *right, *scheme.parts().get("eyes", ())})
-    eyes = shapes[:, points]
-    distances = np.linalg.norm(eyes[:, :, None] - eyes[:, None], axis=-1).reshape(len(shapes), -1)
+    one, other = np.array(points, int)[np.array(np.triu_indices(len(points), 1))]
+    distances = blockwise(lambda some: distance(some[:, one], some[:, other]), shapes)
     if not left or len(points) < 4 or np.isnan(distances).all():
         return np.full(len(shapes), np.nan)
-    outer = distances[:, np.nanargmax(_visible_mean(distances.T))]
+    outer = distances[:, np.nanargmax(visible_mean(distances.T))]
     return np.where(outer > 0, outer, np.nan)
 
 
 def box_sizes(shapes: Array) -> Array:
     """(N,): √(width × height) of the box around the visible points. NaN where it is flat."""
-    areas = (np.fmax.reduce(shapes, axis=1) - np.fmin.reduce(shapes, axis=1)).prod(axis=-1)
+    width, height = (
+        np.fmax.reduce(shapes[..., axis], axis=1) - np.fmin.reduce(shapes[..., axis], axis=1)
+        for axis in (0, 1)
+    )
+    areas = width * height
     return np.sqrt(np.where(areas > 0, areas, np.nan))
 
 

@@ -20,6 +20,21 @@ from asmpipe.shapes.procrustes import generalised_procrustes
 from asmpipe.shapes.recognition import Likeness, likeness
 from asmpipe.shapes.schemes import SCHEMES, Scheme
 
+MOST_FOR_SCHEME = 10_000  # shapes, whose mean is then known to a hundredth of their spread
+
+
+def scheme_sample(shapes: Array) -> Array:
+    """Enough of (N, n, 2) shapes to tell their scheme by. A point that any shows is among them."""
+    if len(shapes) <= MOST_FOR_SCHEME:
+        return shapes
+    drawn = np.random.default_rng(0).choice(len(shapes), MOST_FOR_SCHEME, replace=False)
+    return shapes[np.union1d(drawn, np.isnan(shapes[..., 0]).argmin(axis=0))]
+
+
+def ordered_eyes(shapes: Array, scheme: Scheme) -> Array:
+    """(N, 2, 2): each shape's `Face.eyes`."""
+    return np.array(list(map(sorted, scheme.eye_centres(shapes).tolist())))
+
 
 @dataclass(frozen=True)
 class Tool:
@@ -34,7 +49,7 @@ class Tool:
 
     def scheme_name(self, annotated: Scheme) -> str:
         """A known scheme that its geometry shows, or else the annotations' own."""
-        mean = generalised_procrustes(np.concatenate(list(self.shapes.values())))[0]
+        mean = generalised_procrustes(scheme_sample(np.concatenate(list(self.shapes.values()))))[0]
         for known in SCHEMES.values():
             alike = known.size == len(mean) and likeness(known, mean) is Likeness.SAME
             if alike and annotated.name in FROM_IBUG:
@@ -62,8 +77,8 @@ class Tool:
         for split in filter(seen.__contains__, ("test", "darkened")):
             own = dataset.rows(split)
             sets[start, split] = replace(Fits.missed(own, dataset.scheme.size), points=points[own])
-        test, notes = dataset.rows("test"), []
-        if doubt := suspicion(points[test], dataset.shapes(test), dataset.scheme):
+        test, notes = sets[start, "test"], []
+        if doubt := suspicion(test.points, dataset.shapes(test.rows), dataset.scheme):
             notes.append(f"The predictions of {self.name} look {doubt}.")
         paired = int((~np.isnan(points).all(axis=(1, 2))).sum())
         if spare := sum(map(len, self.shapes.values())) - paired:
@@ -80,10 +95,13 @@ def on_shared_points(dataset: Dataset, tools: Sequence[Tool]) -> tuple[Dataset, 
     if len(set(names)) == 1:
         return dataset, list(tools)
     scheme, (annotated, *predicted) = shared_points(names)
+    shapes = dataset.shapes(range(len(dataset.faces)))[:, annotated]
     faces = tuple(
-        replace(face, points=points, eyes=np.array(sorted(scheme.eye_centres(points).tolist())))
-        for face in dataset.faces
-        if not np.isnan(points := face.points[annotated]).all()
+        replace(face, points=points, eyes=eyes)
+        for face, points, eyes in zip(
+            dataset.faces, shapes, ordered_eyes(shapes, scheme), strict=True
+        )
+        if not np.isnan(points).all()
     )
     note = f"The schemes differ, so every measure is of the {scheme.size} points {scheme.name}."
     return replace(dataset, scheme=scheme, faces=faces, notes=(*dataset.notes, note)), [

@@ -12,7 +12,9 @@ import numpy as np
 
 from asmpipe.arrays import Array
 from asmpipe.datasets.faces import HELD_OUT
+from asmpipe.evaluation.blockwise import blockwise
 from asmpipe.evaluation.fits import Fits, joined
+from asmpipe.evaluation.metrics import distance
 from asmpipe.evaluation.summary import Summary
 from asmpipe.shapes.procrustes import shape_size
 from asmpipe.shapes.schemes import Scheme
@@ -35,7 +37,9 @@ class Slip:
 def held_out_fits(summary: Summary, method: str) -> Fits | None:
     """Of the lit faces that it did not train on, each once: under the first seed."""
     parts = [vars(each.fits) for split in HELD_OUT if (each := summary.get(method, split))]
-    return Fits(**joined(parts))[:: summary.seeds] if parts else None
+    if not parts:
+        return None
+    return Fits(**(joined(parts) if len(parts) > 1 else parts[0]))[:: summary.seeds]
 
 
 def likely_slips(summary: Summary) -> tuple[list[Slip], int]:
@@ -43,45 +47,48 @@ def likely_slips(summary: Summary) -> tuple[list[Slip], int]:
     dataset, best = summary.run.dataset, held_out_fits(summary, summary.best)
     if best is None:
         return [], 0
-    best = best[np.isfinite(best.points - dataset.shapes(best.rows)).any(axis=(1, 2))]
+    true = dataset.shapes(best.rows)
+    comparable = np.asarray((np.isfinite(best.points) & np.isfinite(true)).any(axis=(1, 2)))
+    if not comparable.all():
+        best, true = best[comparable], true[comparable]
     others = []
     for method in summary.run.methods:
         if method != summary.best and (fits := held_out_fits(summary, method)):
             points = np.full((len(dataset.faces), dataset.scheme.size, 2), np.nan)
             points[fits.rows] = fits.points
             others.append(points[best.rows])
-    return find_slips(best, dataset.shapes(best.rows), others, dataset.scheme), len(best.rows)
+    return find_slips(best, true, others, dataset.scheme), len(best.rows)
 
 
 def find_slips(best: Fits, true: Array, others: Sequence[Array], scheme: Scheme) -> list[Slip]:
     """`true` and each other model's points are (N, n, 2), of the same faces as `best`."""
     if not len(true):
         return []
-    distances = _distances(best.points, true)
+    distances = blockwise(distance, best.points, true)
     # The fit's size, since a slip would change the label's.
-    sizes = shape_size(best.points)[:, None]
+    sizes = blockwise(shape_size, best.points)[:, None]
     rivals = np.reshape(others, (-1, *true.shape))
-    from_fit = _distances(rivals, best.points)
+    from_fit = distance(rivals, best.points)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        shares = distances / sizes
-        # Few faces can make one point look more exact than it is.
-        usual = np.maximum(np.nanmedian(shares, axis=0), np.nanmedian(shares)) * sizes
-        ratios = distances / np.maximum(usual, LEAST_DISTANCE / FAR * sizes)
-        overall = np.nanmedian(ratios, axis=1)
+        usual = _usual_shares(distances / sizes)
+        ratios = distances / np.maximum(usual * sizes, LEAST_DISTANCE / FAR * sizes)
+        overall = _face_medians(ratios)
         # Where the whole fit is poor, or the model doubts a point, a label must be further off.
-        own = np.fmin(ratios / np.maximum(overall, 1)[:, None], distances / best.expected_errors)
-        doubts = [best.expected_errors, *from_fit]
-        is_trusted = np.any(FAR * np.nanmedian(doubts, axis=2) < np.nanmedian(distances, axis=1), 0)
-    from_label = _distances(rivals, true)
-    is_backed = (from_fit < from_label).sum(axis=0) >= (from_label < from_fit).sum(axis=0)
-    suspect = (own >= FAR) & is_backed
+        ratios /= np.maximum(overall, 1)[:, None]
+        own = np.fmin(ratios, distances / best.expected_errors, out=ratios)
+        doubts = np.array(list(map(_face_medians, (best.expected_errors, *from_fit))))
+        typical = _face_medians(distances)
+        is_trusted = np.any(FAR * doubts < typical, axis=0)
+    from_label = distance(rivals, true)
+    suspect = own >= FAR
+    for_fit, for_label = from_fit < from_label, from_label < from_fit
+    suspect[suspect] = for_fit[:, suspect].sum(axis=0) >= for_label[:, suspect].sum(axis=0)
 
     slips = []
-    for face, (row, found) in enumerate(zip(best.rows.tolist(), best.points, strict=True)):
+    for face in np.flatnonzero(suspect.any(axis=1) | (overall >= FAR / 2)):
+        row, found = int(best.rows[face]), best.points[face]
         is_far = overall[face] >= FAR and is_trusted[face]
-        if not (is_far or suspect[face].any() or overall[face] >= FAR / 2):
-            continue
-        whole = float(np.nanmedian(distances[face])), float(overall[face])
+        whole = float(typical[face]), float(overall[face])
         if _is_mirrored(found, true[face], scheme):
             slips.append(Slip(row, found, MIRRORED, (), *whole))
         elif is_far:
@@ -97,21 +104,28 @@ def find_slips(best: Fits, true: Array, others: Sequence[Array], scheme: Scheme)
     return sorted(slips, key=lambda slip: -slip.ratio)
 
 
-def _distances(one: Array, other: Array) -> Array:
-    return np.linalg.norm(one - other, axis=-1)
+def _usual_shares(shares: Array) -> Array:
+    """Each point's median, or that of all points: few faces can make one look too exact."""
+    return np.maximum(np.nanmedian(shares, axis=0), np.nanmedian(shares))
+
+
+def _face_medians(values: Array) -> Array:
+    """`np.nanmedian` of each row, which for short rows is several times slower than this."""
+    ordered, known = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1, keepdims=True)
+    return np.take_along_axis(ordered, (known - [1, 0]) // 2, axis=1).mean(axis=1)
 
 
 def _is_mirrored(found: Array, true: Array, scheme: Scheme) -> bool:
     if not scheme.mirror:
         return False
-    mirrored = _distances(found[list(scheme.mirror)], true)
-    return bool(np.nanmean(mirrored) < np.nanmean(_distances(found, true)) / 3)
+    mirrored = distance(found[list(scheme.mirror)], true)
+    return bool(np.nanmean(mirrored) < np.nanmean(distance(found, true)) / 3)
 
 
 def _swapped_pair(found: Array, true: Array, point: int) -> tuple[int, ...]:
     """`point` and another, if each one's label is much nearer to where the other was found."""
-    now = _distances(found, true)
-    after = np.maximum(_distances(found, true[point]), _distances(found[point], true))
+    now = distance(found, true)
+    after = np.maximum(distance(found, true[point]), distance(found[point], true))
     after[np.isnan(after)] = np.inf
     other = int(after.argmin())
     return (int(point), other) if after[other] < min(now[point], now[other]) / 2 else ()

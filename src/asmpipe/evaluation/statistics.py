@@ -10,9 +10,11 @@ from functools import cached_property
 import numpy as np
 
 from asmpipe.arrays import Array
+from asmpipe.evaluation.blockwise import blocks
 
 MIN_SUBJECTS = 5
 ROUNDING = 1e-9  # a smaller difference is none
+BLOCK = 64  # rows or columns of the counts that are worked on at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +66,19 @@ class Bootstrap:
         self._index = {subject: i for i, subject in enumerate(sorted(set(subjects)))}
         size = len(self._index)
         generator = np.random.default_rng(seed)
-        self._counts = np.ones((size, 1 + resamples))
-        for draw in range(1, 1 + resamples):
-            self._counts[:, draw] = np.bincount(generator.integers(size, size=size), minlength=size)
-        repeats = np.ones((seeds, 1 + resamples))
-        repeats[:, 1:] = generator.multinomial(seeds, np.full(seeds, 1 / seeds), resamples).T
-        self._counts = (self._counts[:, None] * repeats).reshape(-1, 1 + resamples)
+        # A byte is enough: the chance that a subject is drawn 256 times is under 1 in 256!.
+        counts = np.ones((size, 1 + resamples), np.uint8)
+        for block in blocks(resamples, BLOCK):
+            columns = counts[:, 1:][:, block]
+            drawn = np.empty(columns.shape[::-1], np.uint8)
+            for draw in drawn:
+                draw[:] = np.bincount(generator.integers(size, size=size), minlength=size)
+            columns[:] = drawn.T
+        if seeds > 1:
+            repeats = np.ones((seeds, 1 + resamples), np.uint16)
+            repeats[:, 1:] = generator.multinomial(seeds, np.full(seeds, 1 / seeds), resamples).T
+            counts = (counts[:, None] * repeats).reshape(-1, 1 + resamples)
+        self._counts = counts
 
     def sample(self, subjects: Sequence[str]) -> "Sample":
         first = self._seeds * np.array([self._index[name] for name in subjects], int)
@@ -85,8 +94,11 @@ class Sample:
     seeds: int = 1  # each subject has this many rows of `counts`, and each face this many values
 
     def ratio(self, parts: Array, wholes: Array) -> Estimate:
-        sums = [np.bincount(self.subjects, v, len(self.counts)) for v in (parts, wholes)]
-        part, whole = np.array(sums) @ self.counts
+        sums = np.array([np.bincount(self.subjects, v, len(self.counts)) for v in (parts, wholes)])
+        part, whole = totals = np.zeros((2, self.counts.shape[1]))
+        for block in blocks(len(self.counts), BLOCK):
+            # Two products with a vector take half the time of one with a matrix of two rows.
+            totals += (sums[:, None, block] @ self.counts[block].astype(float))[:, 0]
         with np.errstate(invalid="ignore"):
             return Estimate(part / whole, self._count_subjects(wholes > 0))
 
@@ -105,10 +117,8 @@ class Sample:
     def median(self, values: Array) -> Estimate:
         """Infinite values count, so a missed face does."""
         order = _ascending(values, ~np.isnan(values))
-        running = self._running_counts(order)
-        total = running[-1]
         padded = np.concatenate([[np.nan], values[order], [np.nan]])
-        lower, upper = (padded[(running < rank).sum(axis=0)] for rank in _middle_ranks(total))
+        lower, upper = padded[self._middle_places(order)]
         return Estimate((lower + upper) / 2, self._count_subjects(order))
 
     def roc_area(self, scores: Array, failed: Array) -> Estimate:
@@ -123,22 +133,31 @@ class Sample:
         return Estimate(draws, min(map(self._count_subjects, (bad, good))))
 
     def _count_subjects(self, faces: Array) -> int:
-        return len(np.unique(self.subjects[faces] // self.seeds))
+        return int(np.count_nonzero(np.bincount(self.subjects[faces] // self.seeds)))
+
+    def _middle_places(self, faces: Array) -> Array:
+        """(2, draws): where in `faces`, counted from 1, each draw has its two middle faces."""
+        sums = [
+            self.counts[self.subjects[faces[block]]].sum(axis=0, dtype=np.int32)
+            for block in blocks(len(faces), BLOCK)
+        ]
+        before = np.cumsum([np.zeros_like(sums[0]), *sums], axis=0)
+        ranks = (before[-1] + 1) // 2, before[-1] // 2 + 1
+        # Only the few blocks that hold some draw's middle are counted face by face.
+        first = (before[1:] < ranks[0]).all(axis=1).sum()
+        end = (before < ranks[1]).any(axis=1).sum()
+        running = before[first] + self._running_counts(faces[first * BLOCK : end * BLOCK])
+        return first * BLOCK + np.array([(running < rank).sum(axis=0) for rank in ranks])
 
     def _running_counts(self, faces: Array) -> Array:
         """(1 + len(faces), draws): how many of the first k of `faces` each draw holds."""
         running = np.zeros((1 + len(faces), self.counts.shape[1]), np.int32)
-        counts = self.counts.astype(np.int32)
         # Row by row, which is several times as fast as cumsum down a first axis.
         for k, subject in enumerate(self.subjects[faces]):
-            np.add(running[k], counts[subject], out=running[k + 1])
+            np.add(running[k], self.counts[subject], out=running[k + 1])
         return running
 
 
 def _ascending(values: Array, chosen: Array) -> Array:
     faces = np.flatnonzero(chosen)
     return faces[np.argsort(values[faces])]
-
-
-def _middle_ranks(total: Array) -> tuple[Array, Array]:
-    return (total + 1) // 2, total // 2 + 1

@@ -2,11 +2,11 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
-
-import pandas as pd
 
 from asmpipe.datasets.faces import Dataset
 from asmpipe.evaluation.measures import part_measure
@@ -95,7 +95,8 @@ def noun(run: Run) -> str:
 
 def numbers_in_images(dataset: Dataset) -> list[int]:
     """Each face's place among those of its image, from 0."""
-    return pd.DataFrame(map(vars, dataset.faces)).groupby(["split", "image"]).cumcount().tolist()
+    counters = defaultdict[tuple[str, str], Iterator[int]](count)
+    return [next(counters[face.split, face.image]) for face in dataset.faces]
 
 
 def stated(estimate: Estimate, unit: str = "", signed: bool = False) -> str:

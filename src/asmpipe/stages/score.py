@@ -12,16 +12,17 @@ from asmpipe.datasets.files import Entry
 from asmpipe.datasets.inventory import scheme_file
 from asmpipe.datasets.kinds import KINDS
 from asmpipe.datasets.scheme_choice import choose_scheme
-from asmpipe.datasets.source import read_source
+from asmpipe.datasets.source import cycles_uncollected, read_source
 from asmpipe.datasets.subjects import group_faces
 from asmpipe.datasets.subsets import subsets_of
 from asmpipe.errors import InputError
-from asmpipe.evaluation.outside import Tool, on_shared_points
+from asmpipe.evaluation.outside import Tool, on_shared_points, ordered_eyes, scheme_sample
 from asmpipe.evaluation.results import OWN_START, Run
 from asmpipe.evaluation.statistics import MIN_SUBJECTS
 from asmpipe.problems import Problems, counted
 
 
+@cycles_uncollected()
 def scoring_run(
     name: str, truth: Path, sources: Mapping[str, Path], entry: Entry, config: Mapping[str, Any]
 ) -> Run:
@@ -66,7 +67,9 @@ def read_truth(truth: Path, entry: Entry) -> Dataset:
     pairs = [(image, one) for image in source.images for one in image.faces]
     shapes = np.array([one.points for _, one in pairs])
     entry = {**entry, "kind": "folder", "root": truth if truth.is_dir() else truth.parent}
-    scheme = choose_scheme(entry, scheme_file(entry, Path()), shapes, pairs[0][1], problems.notes)
+    scheme = choose_scheme(
+        entry, scheme_file(entry, Path()), scheme_sample(shapes), pairs[0][1], problems.notes
+    )
     faces = [
         Face(
             image.name,
@@ -77,8 +80,9 @@ def read_truth(truth: Path, entry: Entry) -> Dataset:
             digest=image.name,
             columns=one.columns,
         )
-        for (image, one), points in zip(pairs, shapes, strict=True)
-        for eyes in [np.array(sorted(scheme.eye_centres(points).tolist()))]
+        for (image, one), points, eyes in zip(
+            pairs, shapes, ordered_eyes(shapes, scheme), strict=True
+        )
     ]
     names, no_thumbnails = [Path(face.image) for face in faces], np.zeros((len(faces), 1, 1))
     grouped, grouping = group_faces(faces, names, no_thumbnails, entry, problems)

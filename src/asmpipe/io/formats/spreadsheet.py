@@ -82,7 +82,7 @@ def _table(
     every = range(min(max([width, *widths]) + 4, width + 1000))  # with room for surplus cells
     # Beside semicolons a point may separate thousands, so those numbers are read as text first.
     cells = pd.read_csv(
-        io.StringIO("\n".join([separator.join(map(str, every)), *(lines[n] for n in kept)])),
+        _as_file([separator.join(map(str, every)), *(lines[n] for n in kept)]),
         sep=separator,
         lineterminator="\n",
         dtype=dict.fromkeys(every if separator == ";" else set(every) - set(columns), object),
@@ -105,6 +105,15 @@ def _table(
         faults[row] = f"the header has {width} cells, and this row has more or fewer"
     above = (next(csv.reader([line], delimiter=separator), []) for line in lines[:first])
     return Table(header, places, cells, numbers, faults, [[*map(str.strip, row)] for row in above])
+
+
+def _as_file(lines: list[str]) -> io.BytesIO:
+    """Not a `StringIO`, which takes four bytes a character."""
+    file = io.BytesIO()
+    file.writelines(f"{line}\n".encode() for line in lines)
+    file.truncate(file.tell() - 1)
+    file.seek(0)
+    return file
 
 
 def _numbers(cells: pd.DataFrame, places: list[str], marks: str) -> tuple[Array, Array]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import platform
+from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import distributions
 from itertools import islice
@@ -12,7 +13,9 @@ import pandas as pd
 import yaml
 
 from asmpipe import __version__
+from asmpipe.arrays import Array, Box
 from asmpipe.datasets.faces import SPLITS, Dataset
+from asmpipe.evaluation.blockwise import blocks
 from asmpipe.evaluation.results import Run
 from asmpipe.evaluation.summary import Summary
 from asmpipe.problems import counted
@@ -26,12 +29,21 @@ LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pillow", "h5py", "matpl
 def fingerprint(dataset: Dataset) -> str:
     """Of the pixels, annotations, boxes, subjects and splits, and not of where the files lie."""
     digest = hashlib.sha256()
-    for face in dataset.faces:
-        digest.update(repr((face.digest, face.subject, face.split, face.shadow_seed)).encode())
-        numbers = np.concatenate([face.points.ravel(), face.eyes.ravel(), face.box or ()])
-        # Rounded, and with one NaN, so that machines agree.
-        digest.update(np.nan_to_num(1000 * numbers, nan=-1e15).round().astype("<i8").tobytes())
+    for block in blocks(len(dataset.faces), 512):
+        faces = dataset.faces[block]
+        points, eyes = _rounded([f.points for f in faces]), _rounded([f.eyes for f in faces])
+        boxes = _rounded([face.box or (0, 0, 0, 0) for face in faces])
+        for row, face in enumerate(faces):
+            digest.update(repr((face.digest, face.subject, face.split, face.shadow_seed)).encode())
+            digest.update(points[row].tobytes() + eyes[row].tobytes())
+            if face.box:
+                digest.update(boxes[row].tobytes())
     return digest.hexdigest()
+
+
+def _rounded(numbers: Sequence[Array | Box]) -> Array:
+    """To thousandths, and with one NaN, so that machines agree."""
+    return np.nan_to_num(1000 * np.array(numbers, float), nan=-1e15).round().astype("<i8")
 
 
 def config_text(run: Run) -> str:
@@ -56,7 +68,9 @@ def record_section(summary: Summary) -> Section:
 
 
 def _splits(run: Run) -> Table:
-    faces = pd.DataFrame(map(vars, run.dataset.faces))
+    faces = pd.DataFrame(
+        [(f.subject, f.split) for f in run.dataset.faces], None, ["subject", "split"]
+    )
     trained = faces["subject"].isin(faces["subject"][faces["split"] == "train"])
     counts = (
         faces.assign(trained=faces["subject"][trained])
