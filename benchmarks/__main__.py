@@ -19,6 +19,7 @@ SUITES = (
     "detection",
     "interfaces",
     "formats",
+    "large",
     "scale",
 )
 
