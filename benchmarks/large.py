@@ -67,7 +67,9 @@ def _clips(videos: Path, folder: Path) -> Iterator[Case]:
     yield from _with_extras(_tracking(f"{SHORT_FRAMES} frames of 176 × 144", short))
     long = inputs.repeated(short, folder / "long.mp4", MINUTES * 60 * inputs.RATE)
     # The command holds the same tracker, so Python would only double the suite's longest row.
-    yield _tracking(f"the same for {MINUTES} minutes", long)._replace(python=())
+    yield _tracking(f"the same for {MINUTES} minutes, at {inputs.RATE} a second", long)._replace(
+        python=()
+    )
     large = inputs.resized(videos / "webcam.mp4", folder / "4k.mp4", (3840, 2160), FRAMES_4K)
     yield (plain := _tracking(f"{FRAMES_4K} frames of 4K", large))
     floor = "transcode", large, folder / "transcoded.mp4"

@@ -25,10 +25,11 @@ def transcode(clip: str, output: str) -> None:
     import av
 
     with av.open(output, "w") as container:
-        stream = container.add_stream("libx264", 25, {"preset": "veryfast", "crf": "20"})
+        stream = container.add_stream("libx264", options={"preset": "veryfast", "crf": "20"})
         for number, frame in enumerate(_frames(clip)):
             if not number:
                 stream.width, stream.height = frame.width, frame.height
+                stream.codec_context.time_base = frame.time_base
             frame.pict_type = av.video.frame.PictureType.NONE
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -16,7 +16,7 @@ from asmpipe.io.images import as_pixels
 from asmpipe.io.video import Video, VideoWriter
 from benchmarks.clips import placed
 
-RATE = 25
+RATE = 15  # frames a second, as from a webcam
 TILE, COLUMNS = 192, 10  # of a crowd
 
 
