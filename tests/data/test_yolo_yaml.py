@@ -66,3 +66,14 @@ def test_flip_idx_pairs_points_that_geometry_cannot_and_an_edit_is_noticed(tmp_p
         assert mirror(flips) == flips
     assert mirror((2, 3, 0, 1, 4, 5, 6, 7)) == inferred
     assert len(fingerprints) == 4
+
+
+@pytest.mark.parametrize("entry", [{"root": ".", "annotations": "*.txt"}, {"root": "train"}])
+def test_an_edit_is_noticed_in_a_file_that_the_entry_does_not_cover(tmp_path, entry):
+    write_image(tmp_path / "train/images/a.png")
+    write_files(tmp_path, {"train/labels/a.txt": "0 0.5 0.5 1 1  0.2 0.3  1 0.4  0.5 1"})
+    fingerprints = set()
+    for described in ("kpt_shape: [3, 2]", "kpt_shape: [3, 2]\nflip_idx: [1, 0, 2]"):
+        (tmp_path / "data.yaml").write_text(described)
+        fingerprints.add(take_inventory("mine", entry | {"kind": "folder"}, tmp_path).fingerprint)
+    assert len(fingerprints) == 2

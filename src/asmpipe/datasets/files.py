@@ -18,7 +18,7 @@ IMAGE_SUFFIXES = frozenset(
 MAX_DEPTH = 64
 ANNOTATION_SUFFIXES = (
     *(".pts", ".asf", ".eye", ".pos", ".xml", ".csv", ".tsv", ".xlsx"),
-    *(".json", ".ljson", ".tps", ".txt", ".yaml", ".yml"),
+    *(".json", ".ljson", ".tps", ".txt"),
 )
 OVERLAY_SUFFIX = ".overlay.jpg"  # of the pictures that `asmpipe locate` draws
 

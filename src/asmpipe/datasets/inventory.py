@@ -12,6 +12,7 @@ from asmpipe.datasets.faces import stable_hash
 from asmpipe.datasets.files import OVERLAY_SUFFIX, Entry, Folder, is_image, located, walk
 from asmpipe.datasets.kinds import Kind, kind_of
 from asmpipe.errors import InputError
+from asmpipe.io.formats.yolo_yaml import yaml_files
 from asmpipe.problems import Problems, listed
 
 
@@ -30,6 +31,7 @@ def take_inventory(name: str, entry: Entry, data: Path, ignore: Sequence[Path] =
     lit = folders[0]
     images = [path for folder in folders for path in folder.images]
     others = [path for folder in folders for path in folder.annotations + folder.boxes]
+    others += yaml_files(others)
     states = {path: _state(path) for path in [*images, *others, scheme_file(entry, data)] if path}
     files = {str(path).removeprefix(f"{lit.path}{os.sep}"): path for path in states}
     relative = [(name, states[path]) for name, path in files.items()]
@@ -75,10 +77,10 @@ def list_folder(kind: Kind, root: Path, ignore: Sequence[Path]) -> Folder:
             folder.others.append(path)
         elif is_image(path):
             folder.images.append(path)
+        elif path.suffix.lower() in kind.suffixes:
+            folder.annotations.append(path)
         else:
-            (folder.annotations if path.suffix.lower() in kind.suffixes else folder.others).append(
-                path
-            )
+            folder.others.append(path)
     return folder
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from asmpipe.datasets.files import ANNOTATION_SUFFIXES, located, walk
 from asmpipe.errors import InputError
+from asmpipe.io.formats.yolo_yaml import yaml_files
 
 
 def name_of(path: Path) -> str:
@@ -23,6 +24,8 @@ def named_tools(sources: Iterable[str | Path], methods: Collection[str] = ()) ->
 
 
 def files_of(source: Path) -> list[Path]:
-    if not source.is_dir():
-        return [source]
-    return [file for file in walk(source, set()) if file.suffix.lower() in ANNOTATION_SUFFIXES]
+    """Those that reading a tool's predictions may open."""
+    files = [source]
+    if source.is_dir():
+        files = [file for file in walk(source, set()) if file.suffix.lower() in ANNOTATION_SUFFIXES]
+    return files + yaml_files(files)

@@ -1,14 +1,12 @@
 """A user's own folder of images and annotations."""
 
 import re
-from pathlib import Path
 
 from asmpipe.datasets.annotations import Annotated
 from asmpipe.datasets.faces import HELD_OUT, LIT_SPLITS, Dataset, Face
 from asmpipe.datasets.files import ANNOTATION_SUFFIXES, Entry, Folder
 from asmpipe.datasets.grouped_split import complete_split
 from asmpipe.datasets.kinds.base import Assigned, Kind
-from asmpipe.io.formats import yolo_yaml
 from asmpipe.problems import counted, listed
 
 DEFAULT_SHARES = (65, 15, 20)
@@ -38,10 +36,6 @@ class OwnFolder(Kind):
     suffixes = ANNOTATION_SUFFIXES
     published = False
     unique_names = False
-
-    def includes(self, file: Path) -> bool:
-        """Of YAML files only YOLO's, so that an edit to it counts as one to the annotations."""
-        return file.suffix.lower() not in (".yaml", ".yml") or file.name in yolo_yaml.FILE_NAMES
 
     def excuse_gaps(self, folder: Folder, found: Annotated, entry: Entry, notes: list[str]) -> None:
         if found.missing and entry.get("annotations") and found.faces:

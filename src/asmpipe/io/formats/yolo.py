@@ -18,7 +18,7 @@ from asmpipe.io.formats.annotation import (
     sound_box,
 )
 from asmpipe.io.formats.text import Line, is_number
-from asmpipe.io.formats.yolo_yaml import Description, description_for
+from asmpipe.io.formats.yolo_yaml import DatasetYaml, dataset_yaml_for
 
 
 def is_yolo(fields: list[str]) -> bool:
@@ -27,11 +27,11 @@ def is_yolo(fields: list[str]) -> bool:
 
 
 def read_yolo(lines: list[Line], path: Path) -> list[Annotation]:
-    described = description_for(path.absolute())
+    described = dataset_yaml_for(path.absolute())
     return [_object(where, fields, described) for where, fields in lines]
 
 
-def _object(where: str, fields: list[str], described: Description | None) -> Annotation:
+def _object(where: str, fields: list[str], described: DatasetYaml | None) -> Annotation:
     if not is_yolo(fields):
         raise InputError(f"{where}: expected a class, a box and points, as shares of the image")
     numbers = coordinates(fields[1:], where, 1).ravel()

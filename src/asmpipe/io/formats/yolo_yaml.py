@@ -1,7 +1,7 @@
 """The `data.yaml` in which Ultralytics describes a YOLO pose dataset."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from asmpipe.io.formats.yaml_file import read_yaml
 FILE_NAMES = ("data.yaml", "data.yml", "dataset.yaml")
 
 
-class Description(NamedTuple):
+class DatasetYaml(NamedTuple):
     """The mappings are keyed by the number of a class, as text."""
 
     file: Path
@@ -24,18 +24,29 @@ class Description(NamedTuple):
     names: Mapping[str, tuple[str, ...]]
 
 
-def description_for(labels: Path) -> Description | None:
-    """From beside the label file, or from above `labels/train/` or `train/labels/`."""
+def dataset_yaml_for(labels: Path) -> DatasetYaml | None:
+    file = _file_for(labels)
+    return _read(file, os.stat(file).st_ctime_ns) if file else None  # noqa: PTH116 (speed)
+
+
+def yaml_files(annotations: Iterable[Path]) -> list[Path]:
+    """The YAML files that reading these annotation files may also read."""
+    one_a_folder = {file.parent: file for file in annotations if file.suffix.lower() == ".txt"}
+    return sorted({Path(found) for file in one_a_folder.values() if (found := _file_for(file))})
+
+
+def _file_for(labels: Path) -> str | None:
+    """Beside the label file, or above `labels/train/` or `train/labels/`."""
     nested = any(folder.name.lower() == "labels" for folder in labels.parents[:2])
     for folder in labels.parents[: 3 if nested else 2]:
         for name in FILE_NAMES:
             if os.path.isfile(file := os.path.join(folder, name)):  # noqa: PTH113, PTH118 (speed)
-                return _read(file, os.stat(file).st_ctime_ns)  # noqa: PTH116
+                return file
     return None
 
 
 @lru_cache(maxsize=16)
-def _read(name: str, changed: int) -> Description | None:
+def _read(name: str, changed: int) -> DatasetYaml | None:
     """None for a file about something else. `changed` keeps an edited file out of the cache."""
     document = read_yaml(file := Path(name), as_text=True)
     if not isinstance(document, dict) or "kpt_shape" not in document:
@@ -57,7 +68,7 @@ def _read(name: str, changed: int) -> Description | None:
         names[classes.get(key, key)] = own
     # Exporters write the points in their order where nobody has said which ones swap.
     swaps = mirror != tuple(range(size)) and all(mirror[m] == n for n, m in enumerate(mirror))
-    return Description(file, size, width, mirror if swaps else (), labels, names)
+    return DatasetYaml(file, size, width, mirror if swaps else (), labels, names)
 
 
 def _integers(values: Any) -> tuple[int, ...]:
