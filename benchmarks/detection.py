@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from asmpipe.arrays import Array
-from asmpipe.datasets.files import images_under
+from asmpipe.datasets.files import walk
 from asmpipe.datasets.ingest import ingest
 from asmpipe.datasets.scheme_choice import EYES_ONLY
 from asmpipe.evaluation.metrics import JESORSKY_SUCCESS, jesorsky
@@ -111,5 +111,5 @@ def _annotated(data: Path, root: str) -> tuple[list[Array], list[list[Array]]]:
 
 def _without_people() -> list[Array]:
     folders = files("skimage") / "data", files("sklearn") / "datasets" / "images"
-    paths = [path for folder in folders for path in images_under(Path(str(folder)))]
+    paths = [path for folder in folders for path in walk(Path(str(folder)), set())]
     return [_rgb(p) for p in paths if p.suffix in (".png", ".jpg") and p.stem not in PEOPLE]

@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 from PIL import Image
 
-from asmpipe.datasets.files import images_under
+from asmpipe.cli.photos import list_images
 from asmpipe.detect.detectors import DETECTORS, detect
 from asmpipe.io.images import read_grey
 from asmpipe.model import Model, load_model
@@ -24,12 +24,12 @@ LOCATE = sys.executable, "-m", "asmpipe", "locate"
 
 def run(bench: Bench) -> None:
     samples, model = bench.data / "samples", load_model()
-    caltech = images_under(samples / "caltech")
+    caltech = _photos(samples / "caltech")
     large = bench.scratch / "48-megapixels.jpg"
     Image.open(caltech[0]).resize((8500, 5650), Image.Resampling.BICUBIC).save(large, quality=92)
     photos = {
-        "BioID, 384 × 286 PGM": images_under(samples / "bioid"),
-        "Groups, 500 × 375 JPEG": images_under(samples / "imglab"),
+        "BioID, 384 × 286 PGM": _photos(samples / "bioid"),
+        "Groups, 500 × 375 JPEG": _photos(samples / "imglab"),
         "Caltech, 896 × 592 JPEG": caltech,
         "48-megapixel JPEG": [large],
     }
@@ -40,6 +40,10 @@ def run(bench: Bench) -> None:
         [(name, *_steps(model, paths)) for name, paths in photos.items()],
     )
     _command_line(bench, model, caltech, large)
+
+
+def _photos(folder: Path) -> list[Path]:
+    return [image.path for image in list_images([folder]).images]
 
 
 def _steps(model: Model, paths: list[Path]) -> list[float]:
@@ -56,7 +60,7 @@ def _steps(model: Model, paths: list[Path]) -> list[float]:
 
 
 def _command_line(bench: Bench, model: Model, caltech: list[Path], large: Path) -> None:
-    bioid = images_under(bench.data / "samples" / "bioid")
+    bioid = _photos(bench.data / "samples" / "bioid")
     with tempfile.TemporaryDirectory(dir=bench.scratch) as scratch:
 
         def batch(photos: list[Path], count: int) -> Path:

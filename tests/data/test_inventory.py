@@ -3,7 +3,7 @@ import os
 import pytest
 from data.sketches import imm58, placed, write_faces, write_image, xml_text
 
-from asmpipe.datasets.files import images_under
+from asmpipe.cli.photos import list_images
 from asmpipe.datasets.inventory import take_inventory
 from asmpipe.errors import InputError
 
@@ -89,12 +89,12 @@ def test_every_usual_image_is_found_beside_links_to_themselves(tmp_path):
         (tmp_path / name).touch()
     for name in ("loop", "loop.jpg"):
         (tmp_path / name).symlink_to(name)
-    assert [path.name for path in images_under(tmp_path)] == [*names, "loop.jpg"]
+    assert [image.name for image in list_images([tmp_path]).images] == [*names, "loop.jpg"]
 
 
 def test_very_deep_folders_are_refused(tmp_path):
     write_image(tmp_path / ("d/" * 64) / "a.png")
-    assert len(images_under(tmp_path)) == 1
+    assert len(list_images([tmp_path]).images) == 1
     (tmp_path / ("d/" * 65)).mkdir()
     with pytest.raises(InputError, match=f"^{tmp_path}: folders are nested over 64 deep"):
-        images_under(tmp_path)
+        list_images([tmp_path])

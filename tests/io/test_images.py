@@ -9,7 +9,7 @@ import tifffile
 from PIL import Image, ImageFile
 from skimage import data
 
-from asmpipe.datasets.files import images_under
+from asmpipe.cli.photos import list_images
 from asmpipe.errors import InputError
 from asmpipe.io.images import MAX_PIXELS, as_grey, read_grey, read_pixels, to_grey
 
@@ -217,14 +217,15 @@ def test_a_phones_jpeg_with_a_second_picture_gives_the_first(tmp_path):
 @pytest.mark.parametrize("name", ["my photo.PNG", "顔 Ünï лицо.png", "=1+1,'a'.png", "png.jpeg"])
 def test_the_name_does_not_matter(tmp_path, name):
     path = save(Image.fromarray(RGB), tmp_path, "png").rename(tmp_path / name)
-    assert images_under(tmp_path) == [path]
+    assert [image.path for image in list_images([tmp_path]).images] == [path]
     assert_is_the_photo(read_grey(path))
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "a.pts", "._a.jpg", "jpg"])
 def test_other_files_are_not_images(tmp_path, name):
     (tmp_path / name).touch()
-    assert images_under(tmp_path) == []
+    with pytest.raises(InputError, match="there are no images"):
+        list_images([tmp_path])
 
 
 def test_pixels_keep_their_colour(tmp_path):

@@ -43,12 +43,6 @@ def is_image(path: Path) -> bool:
     return path.suffix.lower() in IMAGE_SUFFIXES
 
 
-def images_under(folder: Path) -> list[Path]:
-    """The images, then any subfolder that cannot be listed, to be reported as unreadable."""
-    unlisted: list[Path] = []
-    return [*filter(is_image, walk(folder, set(), unlisted)), *unlisted]
-
-
 def walk(
     folder: Path, skipped: set[str], unlisted: list[Path] | None = None, depth: int = 0
 ) -> Iterator[Path]:
