@@ -23,11 +23,13 @@ def planned(tmp_path, monkeypatch):
     """The plan for a folder of six portraits, or of blobs, with these of iBUG's points."""
     monkeypatch.chdir(tmp_path)
 
-    def plan(points=slice(None), are_faces=True, kind="folder", **changes):
+    def plan(points=slice(None), are_faces=True, kind="folder", hiding=(), **changes):
         (folder := tmp_path / "mine").mkdir(exist_ok=True)
         for n in range(6):
             image, shape = portrait.placed(180 + 5 * n + 150j, 1 + n / 20)
             image = image if are_faces else cv2.GaussianBlur(image, (0, 0), 25)
+            if n in hiding:
+                shape[0] = np.nan
             cv2.imwrite(str(folder / f"{n}.png"), image)
             (folder / f"{n}.pts").write_text(format_pts(shape[points]))
         datasets = {"mine": {"kind": kind, "root": str(folder)}}
@@ -49,6 +51,11 @@ def test_they_run_unasked_only_where_they_suit(planned, points, are_faces, added
     methods = planned(points, are_faces)
     assert sorted(methods) == sorted(ALWAYS + added)
     assert all(methods[name].parent == BUNDLED_MODEL for name in added)
+
+
+def test_a_point_that_few_faces_show_does_not_keep_them_out(planned, monkeypatch):
+    monkeypatch.setattr("asmpipe.planning.parents.PREVIEWED", 3)
+    assert {"cascade-tuned", "bundled"} <= planned(hiding=[0, 2, 3, 4, 5]).keys()
 
 
 def test_ones_own_model_is_the_parent_for_any_object(planned, tmp_path):

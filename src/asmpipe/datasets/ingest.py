@@ -81,15 +81,31 @@ def ingest(entry: Entry, data: Path, ignore: Sequence[Path] = ()) -> Dataset:
 
 
 def preview(entry: Entry, data: Path, ignore: Sequence[Path], most: int) -> Dataset:
-    """The sound ones of at most so many lit faces, for choices that come before `ingest` runs."""
+    """The sound ones of about `most` lit faces, for choices that come before `ingest` runs."""
     folder, problems = list_folders("The dataset", entry, data, ignore)[0], Problems()
     pairs = _annotated_images(folder, entry, problems)
     annotations = with_common_points([annotation for _, annotation in pairs], problems)
-    entry, every = with_own_y_axis(entry, annotations), math.ceil(len(pairs) / most) or 1
-    images = [image for image, _ in pairs[::every]]
-    records = _read_images(images, annotations[::every], folder.path, entry, problems)
+    entry, rows = with_own_y_axis(entry, annotations), _sample(annotations, most)
+    images, sample = [pairs[row][0] for row in rows], [annotations[row] for row in rows]
+    records = _read_images(images, sample, folder.path, entry, problems)
     records, scheme = _with_scheme(records, entry, data, problems)
     return Dataset(scheme, tuple(record.face for record in records))
+
+
+def _sample(annotations: list[Annotation], most: int) -> list[int]:
+    """Evenly spaced rows, and a further one for each point that those all hide."""
+
+    def visible(row: int) -> set[int]:
+        points = annotations[row].points
+        return set() if points is None else set(np.flatnonzero(~np.isnan(points[:, 0])).tolist())
+
+    rows = list(range(0, len(annotations), math.ceil(len(annotations) / most) or 1))
+    seen = set[int]().union(*map(visible, rows))
+    for row in range(len(annotations)):
+        if unseen := visible(row) - seen:
+            rows.append(row)
+            seen |= unseen
+    return sorted(rows)
 
 
 def _annotated_images(
