@@ -13,7 +13,7 @@ from asmpipe.errors import InputError
 from asmpipe.io.formats.pts import format_pts
 from asmpipe.model import BUNDLED_MODEL
 from asmpipe.shapes.schemes import IBUG68
-from asmpipe.stages.provenance import SEEN, check_unseen, inherited_terms, seen_images
+from asmpipe.stages.provenance import SEEN, check_unseen, inherited_terms, noting_seen, seen_images
 
 ALWAYS = ["cascade", "lbp-divided", "asm"]
 
@@ -86,6 +86,17 @@ def test_a_model_is_not_tested_on_images_that_its_parents_learned_from(tmp_path)
     check_unseen(dataset(a="train", f="evaluation", b="test"), second)
     with pytest.raises(InputError, match=r"2 test images \(a.*f\)"):
         check_unseen(dataset(a="test", b="test", f="test"), second)
+    assert noting_seen(dataset(b="", c=""), second).notes == ()
+    (note,) = noting_seen(dataset(a="", b="", f=""), second).notes
+    assert "learned from 2 of these images" in note
+    assert note.endswith(": a, f.")
+
+
+def test_a_dataset_does_not_score_a_model_in_its_own_results(planned, tmp_path):
+    portrait.bundled().save(own := tmp_path / "results/mine/models/cascade.h5")
+    entry = {"kind": "folder", "root": str(tmp_path / "mine"), "model": str(own)}
+    with pytest.raises(InputError, match=r"datasets\.mine\.model: the run may replace"):
+        planned(datasets={"mine": entry})
 
 
 def test_terms_pass_from_parent_data_and_detector():

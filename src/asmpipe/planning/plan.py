@@ -196,6 +196,10 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
     path = None
     if kind.only_scores(entry):
         path = Path(entry.get("model") or BUNDLED_MODEL).expanduser()
+        if path.resolve().is_relative_to((results / name).resolve()):
+            raise InputError(
+                f"config: datasets.{name}.model: the run may replace {path}. Give a copy"
+            )
         model = load_model(path)
         if start == "detected" and model.detector is None and not model.takes_whole_image:
             raise InputError(

@@ -1,6 +1,8 @@
 """What a model keeps of where it came from: its training images, and the terms that it inherits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -20,14 +22,23 @@ def seen_images(dataset: Dataset, parent: Model | None) -> Array:
 
 
 def check_unseen(dataset: Dataset, parent: Model) -> None:
-    tested = [dataset.faces[row] for row in dataset.rows("test")]
-    known = np.isin(_hashes(tested), _seen(parent))
-    if names := [face.image for face, is_known in zip(tested, known, strict=True) if is_known]:
+    if names := _learned_from(parent, [dataset.faces[row] for row in dataset.rows("test")]):
         raise InputError(
             f"the model to start from has learned from {counted(len(names), 'test image')} "
             f"({listed(names)}), so the errors would be too low. Start from a model that has not "
             "met them, or give a split file in which they train"
         )
+
+
+def noting_seen(dataset: Dataset, scored: Model) -> Dataset:
+    """The dataset, with a note for the report if the model to score has learned from its images."""
+    if not (names := _learned_from(scored, dataset.faces)):
+        return dataset
+    note = (
+        f"The model learned from {len(names):,} of these images, so its errors are too low: "
+        f"{listed(names)}."
+    )
+    return replace(dataset, notes=(*dataset.notes, note))
 
 
 def inherited_terms(parent: Model | None, public_data: str | None, boxes: str | None) -> list[str]:
@@ -41,6 +52,13 @@ def inherited_terms(parent: Model | None, public_data: str | None, boxes: str | 
             "non-commercial research only."
         )
     return list(dict.fromkeys(terms))
+
+
+def _learned_from(model: Model, faces: Sequence[Face]) -> list[str]:
+    """The names of those images that the model has trained on."""
+    return list(
+        dict.fromkeys(f.image for f in compress(faces, np.isin(_hashes(faces), _seen(model))))
+    )
 
 
 def _seen(model: Model | None) -> Array:
