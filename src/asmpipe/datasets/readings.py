@@ -13,12 +13,13 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
-from asmpipe.arrays import Array
+from asmpipe.arrays import Array, as_complex, as_points
 from asmpipe.datasets.files import Entry
 from asmpipe.errors import InputError
+from asmpipe.geometry.pyramid import Octaves
 from asmpipe.io.formats.annotation import Annotation
 from asmpipe.problems import Problems
-from asmpipe.shapes.procrustes import as_complex, as_points, shape_size
+from asmpipe.shapes.procrustes import shape_size
 
 SAMPLED = 60  # faces that are checked, besides all those with an EXIF rotation
 FEWEST = 5
@@ -100,14 +101,15 @@ class ReadingCheck:
 
     def add(self, one: Annotation, grey: Array, orientation: int) -> None:
         self.places.append(one.where)
+        image = Octaves(grey)
         for reading, edges in self.edges.items():
             points = reading.apply(one, grey.shape[::-1], orientation).points
             assert points is not None
             reference = self.references.setdefault(reading.y_axis, points)
-            edges.append(_edges(grey, points, reference))
+            edges.append(_edges(image, points, reference))
             if reading == self.used:
                 step = as_points(np.exp(2.4j * len(edges))) * shape_size(points) / 2
-                self.aside.append(_edges(grey, points + step, reference))
+                self.aside.append(_edges(image, points + step, reference))
 
     def judge(self, problems: Problems) -> set[str]:
         """Stop if another reading fits better. Returns the places of single faces that do."""
@@ -143,7 +145,7 @@ def _clearly_better(scores: Array, others: Array) -> bool:
     return bool(gains.mean() > max(LEAST_GAIN, (1 - others.mean()) / 5, 3 * error))
 
 
-def _edges(grey: Array, points: Array, reference: Array) -> Array:
+def _edges(image: Octaves, points: Array, reference: Array) -> Array:
     """The direction of the edges around each landmark, once the shape is turned to `reference`.
 
     A direction is a complex number of twice its angle, so that light and dark can change sides.
@@ -152,12 +154,7 @@ def _edges(grey: Array, points: Array, reference: Array) -> Array:
     step = max(float(shape_size(points)), 1) / SHAPE_PX
     step = step * np.exp(1j * np.angle(np.nansum(shape * usual.conj())))
     corner = np.nanmean(as_complex(points)) - step * CROP_PX / 2 * (1 + 1j)
-    # Sampled at three times the crop's resolution and then averaged, against aliasing.
-    fine = step / 3
-    to_image = np.array([[fine.real, -fine.imag, corner.real], [fine.imag, fine.real, corner.imag]])
-    flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
-    crop = cv2.warpAffine(grey, to_image, (3 * CROP_PX,) * 2, flags=flags, borderMode=border)
-    crop = cv2.resize(crop, (CROP_PX,) * 2, interpolation=cv2.INTER_AREA)
+    crop = image.square(corner, step, 1j * step, CROP_PX, cv2.BORDER_REPLICATE)
     dx, dy = cv2.Sobel(crop, cv2.CV_32F, 1, 0), cv2.Sobel(crop, cv2.CV_32F, 0, 1)
     tensor = cv2.GaussianBlur(np.dstack([dx**2 - dy**2, 2 * dx * dy, dx**2 + dy**2]), (0, 0), 1.5)
     spots = np.nan_to_num(shape / step)[:, None] + _AROUND + CROP_PX / 2 * (1 + 1j)
