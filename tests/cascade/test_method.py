@@ -169,6 +169,16 @@ def test_finer_stages_are_added_for_precise_labels_only(slip, stages):
     assert method.predictor(method.train(views, shapes, KITE, 0), KITE).stage_count == stages
 
 
+def test_it_calibrates_on_faces_that_all_hide_a_point(weights, unseen):
+    with_eyes = Scheme("kite", 5, (), mirror=(0, 4, 3, 2, 1), eyes=((4,), (1,)))
+    method, (views, shapes) = cascade(200), kites(2, seed=1)
+    shapes[:, 2] = np.nan
+    calibrated = method.calibrate(weights, ONCE[0], views, shapes, with_eyes, 0)
+    fit = method.predictor(calibrated, with_eyes).fit(unseen[0][0], ONCE)[0]
+    assert fit.score > 0.5
+    assert (fit.expected_errors < 10).all()
+
+
 def test_threads_share_a_predictor(predictor, unseen):
     def points(view):
         return predictor.fit(view, ONCE)[0].points

@@ -25,6 +25,7 @@ from asmpipe.methods.regression.samples import BEND, Samples
 from asmpipe.methods.regression.stack import stages_of
 from asmpipe.methods.regression.training import Trainer
 from asmpipe.shapes.pca import ShapeModel, complete
+from asmpipe.shapes.procrustes import filled
 from asmpipe.shapes.schemes import Scheme
 
 SHAPE_VARIANCE = 0.98
@@ -106,6 +107,9 @@ class Cascade(Method):
         # scikit-learn takes a second to import, and fitting does not need it.
         from asmpipe.methods.regression.calibration import calibration
 
+        # Crops need whole shapes, and a few faces may all hide a point: the mean shape places it.
+        placed = filled(shapes, ShapeModel.from_arrays(weights).mean)
+        shapes = np.where(np.isnan(shapes).all(axis=0), placed, shapes)
         predictor = self.predictor(weights, scheme)
         samples = self._samples(weights, views, shapes, scheme, np.random.default_rng(seed))
         evidence, truths = [], []
