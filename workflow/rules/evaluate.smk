@@ -24,7 +24,7 @@ rule evaluate:
                 "start": plan(w).start,
                 "shard": plan(w).shard(w.shard),
                 "seed": config["seed"],
-                "light_faces": math.ceil(config["report"]["light_faces"] / (plan(w).folds or 1)),
+                "light_faces": light_faces(w),
             }
         ),
     shell:

@@ -45,7 +45,7 @@ rule ingest:
         command=command("ingest"),
         sources=sources("ingest"),
         settings=settings(lambda w: plan(w).ingest_settings(config)),
-        fingerprint=lambda w: content_fingerprint(plan(w).inventory),
+        fingerprint=dataset_fingerprint,
     shell:
         JOB
 
