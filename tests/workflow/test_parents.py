@@ -11,27 +11,32 @@ from workflow.test_config import plans
 from asmpipe.datasets.faces import Dataset, Face
 from asmpipe.errors import InputError
 from asmpipe.io.formats.pts import format_pts
-from asmpipe.model import BUNDLED_MODEL
+from asmpipe.model import BUNDLED_MODEL, load_model
 from asmpipe.shapes.schemes import IBUG68
 from asmpipe.stages.provenance import SEEN, check_unseen, inherited_terms, noting_seen, seen_images
 
 ALWAYS = ["cascade", "lbp-divided", "asm"]
 
 
+def write_portraits(folder, points=slice(None), are_faces=True, hiding=()):
+    """Six portraits, or blobs, with these of iBUG's points. Those in `hiding` hide the first."""
+    folder.mkdir(exist_ok=True)
+    for n in range(6):
+        image, shape = portrait.placed(180 + 5 * n + 150j, 1 + n / 20)
+        image = image if are_faces else cv2.GaussianBlur(image, (0, 0), 25)
+        if n in hiding:
+            shape[0] = np.nan
+        cv2.imwrite(str(folder / f"{n}.png"), image)
+        (folder / f"{n}.pts").write_text(format_pts(shape[points]))
+
+
 @pytest.fixture
 def planned(tmp_path, monkeypatch):
-    """The plan for a folder of six portraits, or of blobs, with these of iBUG's points."""
+    """The planned methods for a folder of such portraits."""
     monkeypatch.chdir(tmp_path)
 
     def plan(points=slice(None), are_faces=True, kind="folder", hiding=(), **changes):
-        (folder := tmp_path / "mine").mkdir(exist_ok=True)
-        for n in range(6):
-            image, shape = portrait.placed(180 + 5 * n + 150j, 1 + n / 20)
-            image = image if are_faces else cv2.GaussianBlur(image, (0, 0), 25)
-            if n in hiding:
-                shape[0] = np.nan
-            cv2.imwrite(str(folder / f"{n}.png"), image)
-            (folder / f"{n}.pts").write_text(format_pts(shape[points]))
+        write_portraits(folder := tmp_path / "mine", points, are_faces, hiding)
         datasets = {"mine": {"kind": kind, "root": str(folder)}}
         config = {"dataset": "mine", "datasets": datasets, "methods": "recommended"} | changes
         return plans(**config)["mine"].methods
@@ -56,6 +61,20 @@ def test_they_run_unasked_only_where_they_suit(planned, points, are_faces, added
 def test_a_point_that_few_faces_show_does_not_keep_them_out(planned, monkeypatch):
     monkeypatch.setattr("asmpipe.planning.parents.PREVIEWED", 3)
     assert {"cascade-tuned", "bundled"} <= planned(hiding=[0, 2, 3, 4, 5]).keys()
+
+
+def test_bundled_locates_as_it_is_whatever_boxes_the_dataset_gives(fresh):
+    write_portraits(root := fresh.folder / "mine")
+    rows = "".join(f"{n}.png,{80 + 5 * n},60,200,230\n" for n in range(6))
+    (root / "boxes.csv").write_text(f"image,x,y,width,height\n{rows}")
+    datasets = {"mine": {"kind": "folder", "root": str(root), "subject_pattern": "."}}
+    model = "results/mine/models/bundled.h5"
+    fresh.run(model, dataset="mine", datasets=datasets, methods=["bundled"], detector="cnn")
+    ours, own = (
+        each.locate(portrait.PHOTO, min_face=40)[0]
+        for each in (load_model(fresh.folder / model), portrait.bundled())
+    )
+    np.testing.assert_allclose(ours.points, own.points)
 
 
 def test_ones_own_model_is_the_parent_for_any_object(planned, tmp_path):

@@ -1,6 +1,7 @@
 """Choose a method's search settings, calibrate its confidence, and make it a model."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -54,8 +55,7 @@ def main(
     about = {"training": training, "terms": inherited_terms(start, public_data, boxes)}
     if start:
         training["parent"] = f"{start.name}, trained on {start.about['training']['dataset']}"
-        about = about if method.learns else start.header()["about"]
-    Model(
+    model = Model(
         name=name,
         method_name=header["base"],
         scheme=dataset.scheme,
@@ -66,4 +66,8 @@ def main(
         reframing=tuple(box_calibration.to_given),
         about=about,
         min_face=min_face,
-    ).save(tuned)
+    )
+    if start and not method.learns:
+        # It is still its parent, which has not learned the framing of this dataset's boxes.
+        model = replace(model, about=start.about, reframing=start.reframing)
+    model.save(tuned)
