@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from asmpipe.datasets.files import located
+from asmpipe.datasets.files import Entry, located
 from asmpipe.datasets.inventory import Inventory, take_inventory
 from asmpipe.datasets.kinds import KINDS, kind_of
 from asmpipe.datasets.kinds.base import Kind
@@ -16,7 +16,7 @@ from asmpipe.datasets.kinds.demo import IMAGE_BYTES, IMAGES_A_SUBJECT
 from asmpipe.detect.detectors import DETECTORS
 from asmpipe.errors import InputError
 from asmpipe.features.view import PYRAMID
-from asmpipe.model import BUNDLED_MODEL, load_model
+from asmpipe.model import BUNDLED_MODEL, Model, load_model
 from asmpipe.planning.methods import MethodPlan, method_names, plan_method
 from asmpipe.planning.papers import departures
 from asmpipe.planning.parents import with_parents
@@ -168,44 +168,19 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
     if name not in config["datasets"]:
         known = ", ".join(config["datasets"])
         raise InputError(f"config: dataset: no {name!r} under `datasets`. Choose from {known}")
-    entry = dict(config["datasets"][name])
+    entry, folder = dict(config["datasets"][name]), located(Path(), config["results"]) / name
     own = {key: entry.pop(key, None) for key in ("start", "detector", "predictions", "split_file")}
-    kind = kind_of(entry)
-    data, results = (located(Path(), config[key]) for key in ("data", "results"))
-    if kind.generated:
+    if kind_of(entry).generated:
         # Named for the size, so that faces left by another size are not read.
         entry["root"] = f"{name}/faces/{entry['subjects']}-subjects"
-        source = results / entry["root"]
-        images = entry["subjects"] * IMAGES_A_SUBJECT
-        inventory = Inventory("", images, images * IMAGE_BYTES, has_boxes=False)
-    else:
-        source = located(data, entry["root"])
-        if source.resolve().is_relative_to((results / name).resolve()):
-            raise InputError(
-                f"config: results: dataset {name} lies in {results / name}, whose files the run "
-                "would replace. Choose another folder for the results"
-            )
-        inventory = take_inventory(name, entry, data, [results])
-    shards = math.ceil(inventory.images / config["shard_size"])
-
+    source, inventory = _source_and_inventory(config, name, entry)
     start = config["start"] or own["start"] or ("given" if inventory.has_boxes else "detected")
     if start == "given" and not inventory.has_boxes:
         raise InputError(f"config: start: `given` needs a boxes.csv, and dataset {name} has none")
-    detector = config["detector"] or own["detector"]
-
-    path = None
-    if kind.only_scores(entry):
-        path = Path(entry.get("model") or BUNDLED_MODEL).expanduser()
-        if path.resolve().is_relative_to((results / name).resolve()):
-            raise InputError(
-                f"config: datasets.{name}.model: the run may replace {path}. Give a copy"
-            )
-        model = load_model(path)
-        if start == "detected" and model.detector is None and not model.takes_whole_image:
-            raise InputError(
-                f"dataset {name}: {path} needs boxes, since no detector found its training "
-                "objects. Add a boxes.csv, and leave `start` at `given`"
-            )
+    detector, scored_model = config["detector"] or own["detector"], None
+    if kind_of(entry).only_scores(entry):
+        scored_model = Path(entry.get("model") or BUNDLED_MODEL).expanduser()
+        model = _load_to_score(scored_model, start, folder)
         detector = detector or model.detector
         settings, search = (model.header()[part] for part in ("settings", "search"))
         scored = MethodPlan(model.method_name, settings, search, [], model.method.features)
@@ -214,32 +189,67 @@ def _plan_dataset(config: Mapping[str, Any], name: str) -> DatasetPlan:
         blocks = config["method_settings"]
         methods = {method: plan_method(blocks, method) for method in method_names(config, name)}
         methods = with_parents(methods, config, name, entry, inventory)
-    detector = detector or DETECTORS[0]
     predictions = config["predictions"] or own["predictions"] or []
-    tools = named_tools([predictions] if isinstance(predictions, str) else predictions, methods)
-    # A model that is only scored meets every face, once.
-    folds, seeds = (None, 1) if path else (config["folds"], config["seeds"])
-    split_file = located(Path(), own["split_file"]) if own["split_file"] else None
-    if split_file and (folds or path):
-        other = "`folds`" if folds else "a model that is only scored"
-        raise InputError(f"config: datasets.{name}.split_file: cannot go with {other}")
-    if split_file and not split_file.is_file():
-        raise InputError(f"config: datasets.{name}.split_file: there is no file {split_file}")
-    if split_file and split_file.resolve() == (results / name / "splits.csv").resolve():
-        raise InputError(f"config: datasets.{name}.split_file: the run replaces it. Give a copy")
-    return DatasetPlan(
-        name,
-        entry,
-        source,
-        inventory,
-        shards,
-        start,
-        detector,
-        methods,
-        path,
-        tools,
-        config["seed"],
-        seeds,
-        folds,
-        split_file,
+    plan = DatasetPlan(
+        name=name,
+        entry=entry,
+        source=source,
+        inventory=inventory,
+        shards=math.ceil(inventory.images / config["shard_size"]),
+        start=start,
+        detector=detector or DETECTORS[0],
+        methods=methods,
+        scored_model=scored_model,
+        tools=named_tools([predictions] if isinstance(predictions, str) else predictions, methods),
+        seed=config["seed"],
+        # A model that is only scored meets every face, once.
+        seeds=1 if scored_model else config["seeds"],
+        folds=None if scored_model else config["folds"],
+        split_file=located(Path(), own["split_file"]) if own["split_file"] else None,
     )
+    _check_split_file(plan, folder)
+    return plan
+
+
+def _source_and_inventory(
+    config: Mapping[str, Any], name: str, entry: Entry
+) -> tuple[Path, Inventory]:
+    data, results = (located(Path(), config[key]) for key in ("data", "results"))
+    if kind_of(entry).generated:
+        images = entry["subjects"] * IMAGES_A_SUBJECT
+        return results / entry["root"], Inventory("", images, images * IMAGE_BYTES, has_boxes=False)
+    source = located(data, entry["root"])
+    if source.resolve().is_relative_to((results / name).resolve()):
+        raise InputError(
+            f"config: results: dataset {name} lies in {results / name}, whose files the run "
+            "would replace. Choose another folder for the results"
+        )
+    return source, take_inventory(name, entry, data, [results])
+
+
+def _load_to_score(path: Path, start: str, folder: Path) -> Model:
+    """`folder` holds the dataset's results, and has its name."""
+    if path.resolve().is_relative_to(folder.resolve()):
+        raise InputError(
+            f"config: datasets.{folder.name}.model: the run may replace {path}. Give a copy"
+        )
+    model = load_model(path)
+    if start == "detected" and model.detector is None and not model.takes_whole_image:
+        raise InputError(
+            f"dataset {folder.name}: {path} needs boxes, since no detector found its training "
+            "objects. Add a boxes.csv, and leave `start` at `given`"
+        )
+    return model
+
+
+def _check_split_file(plan: DatasetPlan, folder: Path) -> None:
+    if plan.split_file is None:
+        return
+    where = f"config: datasets.{plan.name}.split_file"
+    if plan.folds or plan.scored_model:
+        other = "`folds`" if plan.folds else "a model that is only scored"
+        raise InputError(f"{where}: cannot go with {other}")
+    if not plan.split_file.is_file():
+        raise InputError(f"{where}: there is no file {plan.split_file}")
+    if plan.split_file.resolve() == (folder / "splits.csv").resolve():
+        raise InputError(f"{where}: the run replaces it. Give a copy")
