@@ -17,7 +17,7 @@ from snakemake_interface_logger_plugins.settings import LogHandlerSettingsBase
 OPENINGS = ("Config file ", "Assuming unrestricted shared filesystem")
 
 
-class View(Protocol):
+class LogView(Protocol):
     def takes(self, record: LogRecord) -> bool:
         """False for a record that is to be printed as Snakemake words it."""
 
@@ -39,7 +39,7 @@ class LogHandler(LogHandlerBase):
 
     def __post_init__(self) -> None:
         LogHandler.running = self
-        self.view: View | None = None
+        self.view: LogView | None = None
         self.started_in = Path.cwd()  # `--directory` has not yet changed it
 
     @property

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from asmpipe.datasets.faces import Dataset, stable_hash
-from asmpipe.datasets.folds import RESTING, fold_numbers
+from asmpipe.datasets.folds import UNUSED, fold_numbers
 from asmpipe.datasets.splits import make_split, split_of_repeat
 from asmpipe.io.atomic import write_text
 from asmpipe.io.formats.tables import csv_text
@@ -36,7 +36,7 @@ def main(
 
     rows = pd.DataFrame(map(vars, dataset.faces))[["digest", "image", "subject", "split"]]
     if folds and not is_repeat:
-        rows["split"] = rows["split"].replace(RESTING, "darkened")
+        rows["split"] = rows["split"].replace(UNUSED, "darkened")
         rows["fold"] = fold_numbers(dataset.faces, folds, seed)
     text = csv_text(rows.drop(columns="digest"))
     if not is_repeat:

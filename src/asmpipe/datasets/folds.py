@@ -10,7 +10,7 @@ from asmpipe.errors import InputError
 from asmpipe.problems import counted
 
 SHARES = (85, 15, 0)  # to train and to tune on, of the faces that do not test
-RESTING = ""  # the split of a darkened face while its subject does not test
+UNUSED = ""  # the split of a darkened face in a fold that does not test its subject
 
 
 def fold_numbers(faces: Sequence[Face], folds: int, seed: int) -> list[int]:
@@ -31,7 +31,7 @@ def with_tested(faces: Sequence[Face], tested: Sequence[bool], seed: int) -> lis
     rest = [face for face, tests in zip(faces, tested, strict=True) if _is_lit(face) and not tests]
     splits = dict(zip(rest, grouped_split(rest, SHARES, seed), strict=True))
     return [
-        _tested(face) if tests else replace(face, split=splits.get(face, RESTING))
+        _tested(face) if tests else replace(face, split=splits.get(face, UNUSED))
         for face, tests in zip(faces, tested, strict=True)
     ]
 
@@ -48,4 +48,4 @@ def _tested(face: Face) -> Face:
 
 
 def _is_lit(face: Face) -> bool:
-    return face.split not in (RESTING, "darkened")
+    return face.split not in (UNUSED, "darkened")

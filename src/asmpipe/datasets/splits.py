@@ -86,7 +86,7 @@ def make_split(
 
 
 def _split_for_folds(dataset: Dataset, folds: int, seed: int) -> Split:
-    """That of the model to ship, which holds out no test set."""
+    """The split of the models that a cross-validated run saves. It has no test set."""
     lit = [replace(face, split="train") for face in dataset.faces if face.split != "darkened"]
     darkened = [face for face in dataset.faces if face.split == "darkened"]
     faces = lit + (darkened or [face.relit() for face in lit])

@@ -24,11 +24,10 @@ from asmpipe.shapes.pca import complete
 from asmpipe.shapes.point_map import PointMap
 from asmpipe.shapes.schemes import Scheme
 
-USUAL_SHARE = 0.4  # of the new stages' move that is taken
-PRIOR_FACES = 2  # how many evaluation faces' worth of trust that share gets
-STRAY = (
-    3.0  # a face whose two shapes disagree so many times more than usual teaches the map nothing
-)
+# A fit takes only a share of the new stages' move. The evaluation faces estimate that share, which
+# is drawn towards the usual one as if PRIOR_FACES more faces had shown that.
+USUAL_SHARE, PRIOR_FACES = 0.4, 2
+OUTLIER = 3.0  # a face that the map misses by this many times the median is left out of its fit
 
 
 class CascadeTuned(Cascade):
@@ -42,7 +41,7 @@ class CascadeTuned(Cascade):
         self, start: Weights, views: Sequence[View], shapes: Array, scheme: Scheme, seed: int
     ) -> Weights:
         weights = first_weights(views, shapes, scheme) | grouped(PARENT, start)
-        weights |= _bridge(any_cascade(start), Placement.from_arrays(weights), views, shapes)
+        weights |= _point_maps(any_cascade(start), Placement.from_arrays(weights), views, shapes)
         parent, mean_shape = MappedParent(weights), Placement.from_arrays(weights).start
 
         def first_shape(octaves: PackedOctaves) -> Array:
@@ -84,7 +83,7 @@ def best_share(moves: Array, wanted: Array) -> float:
     return shares[np.argmin([np.nansum(np.abs(share * moves - wanted)) for share in shares])]
 
 
-def _bridge(
+def _point_maps(
     parent: CropPredictor, placement: Placement, views: Sequence[View], shapes: Array
 ) -> dict[str, Array]:
     """The maps between the two schemes, and a placement whose crop suits the parent."""
@@ -102,7 +101,7 @@ def _bridge(
 
     rough = PointMap.learn(fits, truths, usual)
     misses = np.abs((list(map(rough, fits)) - truths) / turns).mean(axis=1)
-    sound = misses <= STRAY * np.median(misses)
+    sound = misses <= OUTLIER * np.median(misses)
     forward = PointMap.learn(fits[sound], truths[sound], usual)
     back = PointMap.learn(truths[sound], fits[sound], placement.mean)
     maps = grouped("map", forward.arrays()) | grouped("map_back", back.arrays())

@@ -22,8 +22,9 @@ from asmpipe.planning.methods import MethodPlan, is_automatic
 from asmpipe.shapes.schemes import IBUG68, SCHEMES
 
 BUNDLED_DATASET = "300w"  # the kind that the bundled model learned from
-PREVIEWED, SEARCHED = 24, 8  # faces that tell the scheme, and whether they are faces
-SURE = 0.5  # the least score of a face
+PREVIEWED = 24  # annotations that are read to tell the scheme
+SEARCHED = 8  # of those, whose images the bundled model searches to tell whether they show faces
+SURE = 0.5  # the least score that counts as a face
 
 
 def with_parents(
@@ -33,18 +34,22 @@ def with_parents(
     entry: Entry,
     inventory: Inventory,
 ) -> dict[str, MethodPlan]:
-    """Each with any parent. Of methods that nobody named, those that do not suit are left out."""
+    """The methods, with `parent` set in those that start from a model.
+
+    Under `all` and `recommended`, a method is left out if the bundled model is its parent and does
+    not suit the dataset.
+    """
     own, planned = _own_parent(config, name), {}
     for key, method in methods.items():
         kind = method_class(method.base)
         parent = (own if own and kind.learns else BUNDLED_MODEL) if kind.needs_parent else None
         if parent == BUNDLED_MODEL:
-            has_met = entry["kind"] == BUNDLED_DATASET
+            learned_from_it = entry["kind"] == BUNDLED_DATASET
             if is_automatic(config["methods"]):
-                scheme = None if has_met else _face_scheme(config, entry, inventory)
+                scheme = None if learned_from_it else _face_scheme(config, entry, inventory)
                 if scheme is None or not (kind.learns or scheme == IBUG68.name):
                     continue
-            elif has_met and config["folds"]:
+            elif learned_from_it and config["folds"]:
                 raise InputError(
                     f"config: folds: {key} cannot be cross-validated on {name}, since the bundled "
                     "model learned from its faces"

@@ -49,7 +49,10 @@ class DatasetPlan:
 
     @property
     def testers(self) -> list["DatasetPlan"]:
-        """The runs whose models are tested, seed by seed: itself, or its repeats, or both."""
+        """The runs whose models are tested: one for each seed and fold.
+
+        Without folds, the first is the dataset's own run. The others are its repeats.
+        """
         return [
             replace(
                 self,
@@ -79,7 +82,7 @@ class DatasetPlan:
 
     @property
     def features(self) -> list[str]:
-        """Those to cache. Every other is made from the pyramid."""
+        """The feature images to cache, and the pyramid that they are made from."""
         wanted = {feature for method in self.methods.values() for feature in method.features}
         return sorted(wanted | {PYRAMID}) if wanted else []
 

@@ -35,9 +35,8 @@ def learn_head(shapes: Array, mirror: list[int]) -> Array:
     # A turn moves each point sideways by its depth, and tells a shape from its mirror image.
     lopsided = np.subtract(*np.split(aligned[..., 0], 2)) / 2
     depths = np.linalg.svd(lopsided, full_matrices=False)[2][0] * FIRST_DEPTH * math.sqrt(len(mean))
-    depths *= np.sign(
-        depths @ (np.abs(mean[:, 0]).mean() - np.abs(mean[:, 0]))
-    )  # the middle is nearest
+    # The SVD leaves the sign open. The middle of a face is nearest to the camera.
+    depths *= np.sign(depths @ (np.abs(mean[:, 0]).mean() - np.abs(mean[:, 0])))
     points, firmness = np.column_stack([mean, depths]), np.ones(len(mean))
     for _ in range(ROUNDS):
         shares = firmness / firmness.sum()

@@ -1,6 +1,7 @@
 """A copy of a method's last weights, with what they came from.
 
-Snakemake reruns every job after a changed file, though a new test face changes no weights.
+Snakemake reruns training after any change to the dataset. If only test faces have changed, the
+weights would be the same, so the job reuses this copy.
 """
 
 import json

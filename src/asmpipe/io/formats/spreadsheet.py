@@ -26,7 +26,7 @@ _NO_DATA = re.compile(
 )
 
 
-class Table(NamedTuple):
+class Sheet(NamedTuple):
     header: list[str]
     places: list[str]  # of each row, for messages
     cells: pd.DataFrame
@@ -39,7 +39,7 @@ class Table(NamedTuple):
         return [unguarded(cell.strip()) for cell in self.cells[self.header.index(name)].tolist()]
 
 
-def read_tables(path: Path, number_columns: Callable[[list[str]], list[int]]) -> Iterator[Table]:
+def read_tables(path: Path, number_columns: Callable[[list[str]], list[int]]) -> Iterator[Sheet]:
     """A table for each sheet that has a header, which is the first row with `number_columns`."""
     for place, text in _sheets(path):
         lines = text.replace("\0", "\ufffd").replace("\r\n", "\n").split("\n")
@@ -74,7 +74,7 @@ def _sheets(path: Path) -> list[tuple[str, str]]:
 
 def _table(
     place: str, lines: list[str], first: int, separator: str, header: list[str], columns: list[int]
-) -> Table:
+) -> Sheet:
     # Files that were joined repeat their header.
     kept = [n for n in range(first, len(lines)) if lines[n] != lines[first]]
     kept = [n for n in kept if not _NO_DATA.fullmatch(lines[n])]
@@ -104,7 +104,7 @@ def _table(
     for row in np.flatnonzero(misfit):
         faults[row] = f"the header has {width} cells, and this row has more or fewer"
     above = (next(csv.reader([line], delimiter=separator), []) for line in lines[:first])
-    return Table(header, places, cells, numbers, faults, [[*map(str.strip, row)] for row in above])
+    return Sheet(header, places, cells, numbers, faults, [[*map(str.strip, row)] for row in above])
 
 
 def _as_file(lines: list[str]) -> io.BytesIO:

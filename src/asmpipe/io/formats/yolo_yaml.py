@@ -66,13 +66,13 @@ def _read(name: str, changed: int) -> DatasetYaml | None:
         if len(own) != size or len(set(own)) != size:
             raise InputError(f"{file}: kpt_names must list {size} different names under each class")
         names[classes.get(key, key)] = own
-    # Exporters write the points in their order where nobody has said which ones swap.
+    # Exporters write 0, 1, 2, … where nobody has said which points swap. That is no mirror map.
     swaps = mirror != tuple(range(size)) and all(mirror[m] == n for n, m in enumerate(mirror))
     return DatasetYaml(file, size, width, mirror if swaps else (), labels, names)
 
 
 def _integers(values: Any) -> tuple[int, ...]:
-    """None at all, unless `values` is a list of them."""
+    """Empty, unless `values` is a list of whole numbers."""
     texts = list(map(str, values)) if isinstance(values, list) else []
     whole = all(text.isdecimal() and len(text) < 10 for text in texts)
     return tuple(map(int, texts)) if whole else ()

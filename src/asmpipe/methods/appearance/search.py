@@ -33,7 +33,7 @@ class Match(NamedTuple):
 
     points: Array
     centred: Array  # the description there, minus the mean one
-    pull: Array  # half the gradient of the shape's cost
+    shape_gradient: Array  # half the gradient of the shape's cost
     cost: float
 
 
@@ -63,7 +63,7 @@ class Level:
         inverse = self._inverse_hessian(search.prior)
         match = self._match(image, start, search)
         for _ in range(search.it_max):
-            step = -inverse @ (self._descent @ match.centred + match.pull)
+            step = -inverse @ (self._descent @ match.centred + match.shape_gradient)
             tries = (
                 self._match(image, self._motions.moved(match.points, length * step), search)
                 for length in STEP_LENGTHS
@@ -77,9 +77,9 @@ class Level:
         points = self._shape_model.fit(targets, float(search.limit))
         centred = self._read(image, points) - self._appearance.mean
         parameters = self._motions.parameters(points)
-        pull = search.prior * self._motions.precisions * parameters
-        cost = self._appearance.cost(centred) / len(centred) + float(pull @ parameters)
-        return Match(points, centred, pull, cost)
+        gradient = search.prior * self._motions.precisions * parameters
+        cost = self._appearance.cost(centred) / len(centred) + float(gradient @ parameters)
+        return Match(points, centred, gradient, cost)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from asmpipe.methods.appearance.motions import Motions
 from asmpipe.methods.appearance.pca import AppearanceModel
 
 MOVES_PER_MOTION = 20  # at least, over all objects: the Jacobian is a regression on them
-LEAST_NOISE = 0.05  # as a share of the variance that the moves cause. Tiny sets show no other
+# A tiny set shows almost no noise, so it is at least this share of the variance that moves cause.
+LEAST_NOISE = 0.05
 
 
 def learn_level(
@@ -30,7 +31,8 @@ def learn_level(
     move of about `distance` is made both ways, so the object's own appearance cancels.
     """
     seen = np.array([each[description.landmarks].all(axis=1) for each in visible])
-    seen |= ~seen.any(axis=0)  # the likely places of hidden points are all there is to go by
+    # A value that no object shows is learned from the estimated places of the hidden points.
+    seen |= ~seen.any(axis=0)
     size = len(motions.precisions)
     moves_each = math.ceil(MOVES_PER_MOTION * size / len(shapes))
 
