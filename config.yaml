@@ -17,7 +17,7 @@ start: null
 detector: null # see docs/detectors.md. null takes the dataset's own setting, and else the default
 min_face: null # the smallest face to detect, in pixels. null is the detector's own
 
-shard_size: 300 # images a job. Smaller shards spread over more cores or nodes
+shard_size: 500 # images a job. Smaller shards spread over more cores or nodes
 
 report:
   show_faces: true # false keeps every face out of the report, as some datasets' terms demand

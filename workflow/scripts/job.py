@@ -42,8 +42,11 @@ def main(package: str, rule: str, threads: str, *words: str) -> None:
     # Set before the libraries load. Snakemake does so for some of them, and only locally.
     os.environ.update(dict.fromkeys(THREAD_LIMITS, threads))
     asmpipe = import_package(Path(package))
+    from asmpipe.startup import importing
+
     try:
-        script = import_module(rule).main
+        with importing():
+            script = import_module(rule).main
         script(**named_paths(script, words[:-1]), **json.loads(Path(words[-1]).read_bytes()))
     except (asmpipe.InputError, OSError) as error:
         sys.exit(f"asmpipe {rule}: {error}")
