@@ -1,7 +1,7 @@
 # Each target sets up the virtual environment first, if need be.
 PYTHON ?= python3
 VENV ?= .venv
-CORES ?= 8
+CORES ?= all
 DATA ?= data
 BUNDLE_RESULTS ?= results/bundle
 

@@ -3,6 +3,8 @@
 import argparse
 import os
 import platform
+import sys
+import traceback
 from importlib import import_module
 from pathlib import Path
 
@@ -42,8 +44,15 @@ def main() -> None:
     bench = import_module("benchmarks.bench").Bench(**{k: v.absolute() for k, v in options.items()})
     bench.scratch.mkdir(parents=True, exist_ok=True)
     print(f"Python {platform.python_version()} on {os.cpu_count()} {platform.machine()} cores")
+    failed = []
     for suite in suites:
-        import_module(f"benchmarks.{suite}").run(bench)
+        try:
+            import_module(f"benchmarks.{suite}").run(bench)
+        except Exception:  # such as a peer that is missing, which must not cost the other suites
+            traceback.print_exc()
+            failed.append(suite)
+    if failed:
+        sys.exit(f"These suites failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

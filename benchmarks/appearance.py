@@ -39,7 +39,7 @@ ALTERNATIVES: dict[str, tuple[Any, ...]] = {
 
 
 def run(bench: Bench) -> None:
-    results = bench.fresh_run("imm", METHODS)
+    results = bench.fresh_run("imm")
     train, *sets = (Split.of(dataset_of(results), name) for name in ("train", *SETS))
     aam = model_of(results, "aam")
     starts = [

@@ -52,7 +52,7 @@ class Bench:
         cold = {"NUMBA_CACHE_DIR": str(self.scratch / name / "numba")}
         return measure(
             *(sys.executable, "-m", "snakemake", "--snakefile", REPOSITORY / "Snakefile"),
-            *("--configfile", f"{name}.json", "--cores", "8", *flags, "--quiet", "all"),
+            *("--configfile", f"{name}.json", "--cores", "all", *flags, "--quiet", "all"),
             cwd=self.scratch,
             env=os.environ | (cold if config.get("dataset") == "demo" else {}),
         )

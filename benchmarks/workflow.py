@@ -1,4 +1,4 @@
-"""Whole runs from nothing with `--cores 8`, each stage's share, and a run with nothing to do."""
+"""Whole runs from nothing on every core, each stage's share, and a run with nothing to do."""
 
 from asmpipe.evaluation.claims import LE_VO_METHODS, MARCEL_METHODS
 from benchmarks.bench import Bench, run_name, table

@@ -16,3 +16,8 @@ def as_complex(shapes: Array) -> Array:
 
 def as_points(numbers: Array) -> Array:
     return np.stack([numbers.real, numbers.imag], axis=-1)
+
+
+def logistic(log_odds: Array) -> Array:
+    """The probability. As a hyperbolic tangent it cannot overflow."""
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)

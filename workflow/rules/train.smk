@@ -7,6 +7,7 @@ rule train:
         trained=f"{WORK}/{{method}}/trained.h5",
     log:
         f"{LOGS}/{{method}}/train.log",
+    priority: 1  # the longest jobs, which would otherwise end a run with idle cores
     conda:
         ENVIRONMENT
     threads: 1

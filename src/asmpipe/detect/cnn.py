@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from asmpipe.arrays import Array, as_points
+from asmpipe.arrays import Array, as_points, logistic
 from asmpipe.convnet.network import ConvNet, load_convnet, respond_to
 from asmpipe.detect.detectors import Detections
 from asmpipe.geometry.boxes import place
@@ -65,6 +65,8 @@ class Detector:
 
         for level, turns in visits():
             poses, odds = propose(self.proposer, pyramid, level, turns, PROPOSAL)
+            if not len(poses):
+                continue
             fresh = _apart(np.vstack([faces[:sure, :2], poses]))[sure:]
             fresh &= np.abs(poses[:, 1]) > 0.8 * SMALLEST_SHARE * min_face
             if not fresh.any():
@@ -95,7 +97,7 @@ class Detector:
     def _detections(self, faces: Array) -> Detections:
         edges, odds = faces[:, 1], faces[:, 2].real
         boxes = place(as_points(faces[:, 0]), np.abs(edges), self.placement, np.angle(edges))
-        return Detections(boxes, odds, odds > 0, np.angle(edges), 0.5 + 0.5 * np.tanh(odds / 2))
+        return Detections(boxes, odds, odds > 0, np.angle(edges), logistic(odds))
 
 
 class Pyramid:

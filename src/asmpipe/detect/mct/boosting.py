@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from asmpipe.arrays import Array
+from asmpipe.arrays import Array, logistic
 from asmpipe.detect.mct.census import CODES
 from asmpipe.jit import kernel
 
@@ -38,14 +38,14 @@ def boost(
         if tried[0] < 0:
             unused = np.setdiff1d(np.arange(len(face_codes), dtype=np.int32), positions)
             tried = random.permutation(unused)[: max(SEARCHED // size, 6)]
-        chance = 0.5 + 0.5 * np.tanh(scores / 2)
-        pull, stiffness = weights * (is_face - chance), weights * chance * (1 - chance)
-        sums = _sum_by_code(face_codes, tried, pull[:split], stiffness[:split])
-        pulls, stiffnesses = sums + _sum_by_code(
-            other_codes, tried, pull[split:], stiffness[split:]
+        chance = logistic(scores)
+        gradient, hessian = weights * (is_face - chance), weights * chance * (1 - chance)
+        sums = _sum_by_code(face_codes, tried, gradient[:split], hessian[:split])
+        gradients, hessians = sums + _sum_by_code(
+            other_codes, tried, gradient[split:], hessian[split:]
         )
-        steps = (pulls @ kinship) / (stiffnesses @ kinship + PRIOR)
-        best = (steps * (pulls - steps * stiffnesses / 2)).sum(axis=1).argmax()
+        steps = (gradients @ kinship) / (hessians @ kinship + PRIOR)
+        best = (steps * (gradients - steps * hessians / 2)).sum(axis=1).argmax()
         positions[t], step = tried[best], rate * steps[best]
         tables[t] += step
         scores[:split] += step.take(face_codes[positions[t]])

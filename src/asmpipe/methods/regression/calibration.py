@@ -5,8 +5,7 @@ import math
 import numpy as np
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
-from asmpipe.arrays import Array
-from asmpipe.methods.regression.confidence import chance
+from asmpipe.arrays import Array, logistic
 
 CLUTTER_ODDS = 6.0  # how much more clutter a generous detector offers than calibration does
 PRIOR = 13.0  # how many cases' worth of trust calibration puts in the judge as it is
@@ -28,7 +27,7 @@ def _logistic(evidence: Array, outcomes: Array) -> Array:
     known = ~np.isnan(outcomes)
     inputs = np.vstack([evidence[known], trusted, trusted])
     labels = np.concatenate([outcomes[known], np.ones(len(odds)), np.zeros(len(odds))])
-    shares = np.concatenate([chance(odds), chance(-odds)]) * PRIOR / len(odds)
+    shares = np.concatenate([logistic(odds), logistic(-odds)]) * PRIOR / len(odds)
     regression = LogisticRegression(C=100, fit_intercept=False)
     return regression.fit(inputs, labels, np.append(np.ones(known.sum()), shares)).coef_[0]
 

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from asmpipe.arrays import Array, as_points
+from asmpipe.arrays import Array, as_points, logistic
 from asmpipe.geometry.similarity import pose
 from asmpipe.methods.regression.placement import Placement
 from asmpipe.shapes.schemes import Scheme
@@ -38,7 +38,7 @@ def true_verdict(fitted: Array, truth: Array, placement: Placement, scheme: Sche
 def verdict_gradient(outputs: Array, targets: Array) -> Array:
     """Of the cross-entropy of the two chances, and of a Poisson loss, whose optimum is a mean."""
     gradients = (np.exp(np.minimum(outputs, 3)) - targets) * np.float32(2 / outputs.shape[1])
-    gradients[:, :2] = chance(outputs[:, :2]) - targets[:, :2]
+    gradients[:, :2] = logistic(outputs[:, :2]) - targets[:, :2]
     return np.nan_to_num(gradients)
 
 
@@ -63,9 +63,5 @@ def uncalibrated(points: int) -> Array:
 
 def score(verdict: Array) -> float:
     """Half for having found a face, and half for having fitted it well."""
-    found, good = (0.5 + 0.5 * math.tanh(odds / 2) for odds in verdict[:2].tolist())
+    found, good = logistic(verdict[:2]).tolist()
     return found * (1 + good) / 2
-
-
-def chance(odds: Array) -> Array:
-    return 0.5 + 0.5 * np.tanh(odds / 2)
