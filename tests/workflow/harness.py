@@ -19,8 +19,8 @@ WITH_HOOKS = os.pathsep.join(
 )
 PAIR = ("asm", "lbp-divided")
 OTHERS = ("elbp", "lbp-profile", "lbp-square", "asm-2d", "mlp-asm", "asm-svm", "cascade")
-OTHERS += ("asm-hierarchical", "cascade-tuned")
 AAMS = ("aam", "lbp-aam")
+OTHERS += (*AAMS, "asm-hierarchical", "cascade-tuned")
 LOGS = ".snakemake/log/*.log"
 SPLITS = ("evaluation", "test", "darkened")
 
@@ -34,7 +34,7 @@ def small_config(data):
     for name in ("mlp-asm", "asm-svm", "asm-hierarchical"):
         blocks[name] = {"train": {"negatives": 30, "levels": 1}, "search": {"L": 0, "n_s": 3}}
     blocks |= {name: {"train": {"finest": 2}, "search": {"L": 2}} for name in AAMS}
-    for name in OTHERS + AAMS:
+    for name in OTHERS:
         blocks[name]["datasets"] = ["demo"]
     return {
         "dataset": "xm2vts",
