@@ -9,7 +9,8 @@ from asmpipe.model import load_model
 
 
 def test_each_face_is_fitted_by_a_model_that_never_saw_its_subject(fresh, data):
-    fresh.run(methods="asm", folds=3, method_settings={"asm": {"search": {"n_s": 2}}})
+    one_cell = {"asm": {"search": {"n_s": 2}}}
+    fresh.run(methods="asm", folds=3, method_settings=one_cell, report={"light_faces": 24})
     lit = [row for row in read_csv(fresh.results / "splits.csv") if row["split"] != "darkened"]
     predicted = read_points(fresh.results / "predictions/asm/test.csv")
     assert list(predicted) == [row["image"] for row in lit]
