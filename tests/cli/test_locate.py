@@ -11,6 +11,7 @@ import pytest
 from conftest import REPOSITORY
 from made_up import face, mean_error, model
 from PIL import Image
+from tqdm import tqdm
 
 from asmpipe.cli.main import main
 from asmpipe.io.formats.pts import read_pts
@@ -43,6 +44,14 @@ def test_csv_has_a_row_a_face_and_one_for_an_image_with_none(locate, capsys):
     assert [r["image"] for r in table] == ["'=one 顔.PNG", "wall.jpg", *["Ünter/two.bmp"] * 2]
     assert mean_error(points(table[0]), face(20)[1]) < 6
     assert table[1]["x0"] == table[1]["y67"] == ""
+
+
+@pytest.mark.parametrize("terminal", [False, True])
+def test_a_bar_is_drawn_on_a_terminal_alone(locate, capsys, monkeypatch, terminal):
+    monkeypatch.setattr("asmpipe.cli.locate.tqdm", lambda *a, **k: tqdm(*a, **k | {"delay": 0}))
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    assert locate("photos", "-o", "faces.csv") == 0
+    assert ("3/3" in capsys.readouterr().err) == terminal
 
 
 def test_every_format_holds_the_points_of_the_python_call(locate, tmp_path):

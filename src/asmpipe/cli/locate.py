@@ -2,7 +2,6 @@
 
 import hashlib
 import mimetypes
-import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -19,7 +18,7 @@ from asmpipe import __version__
 from asmpipe.arrays import Box
 from asmpipe.cli.batch import in_order, usable_cores
 from asmpipe.cli.columns import Columns, write_crops
-from asmpipe.cli.console import announce_compiling, say
+from asmpipe.cli.console import announce_compiling, bar_is_unwanted, say
 from asmpipe.cli.output_formats import FOLDER_FORMATS, LeastSureFirst, choose_format, make_writer
 from asmpipe.cli.outputs import Outputs
 from asmpipe.cli.overlay import write_overlay
@@ -146,8 +145,7 @@ def _write_all(
     announce_compiling()
     if len(images) > 1:
         cv2.setNumThreads(1)
-    # A bar would run through the rows where those go to the terminal.
-    no_bar = len(images) == 1 or (not to_file and sys.stdout.isatty())
+    no_bar = len(images) == 1 or bar_is_unwanted(to_file)
     tally = Counter[str]()
     # A pipe can block for ever, and the rows that went into it are already safe.
     signals: list[int] = []

@@ -1,7 +1,6 @@
 """`asmpipe track`: landmarks through a video or a folder of frames, streamed."""
 
 import math
-import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
@@ -16,7 +15,7 @@ from tqdm import tqdm
 from asmpipe.arrays import Array
 from asmpipe.cli.batch import prefetched
 from asmpipe.cli.columns import Columns, write_crops
-from asmpipe.cli.console import announce_compiling, say
+from asmpipe.cli.console import announce_compiling, bar_is_unwanted, say
 from asmpipe.cli.outputs import Outputs, is_stream
 from asmpipe.cli.overlay import drawn
 from asmpipe.cli.photos import list_images
@@ -78,7 +77,7 @@ def run(
         rows: TextIO | None = None
         film: VideoWriter | None = None
         pictures: Future[None] | None = None
-        no_bar = not output and sys.stdout.isatty()
+        no_bar = bar_is_unwanted(bool(output))
         for number, frame in enumerate(
             tqdm(decoded, total=video.length, unit="frame", delay=1, disable=no_bar)
         ):
