@@ -51,10 +51,11 @@ class Detector:
     def search(self, grey: Array, min_face: float) -> Iterator[Detections]:
         """The sure faces of each level, coarse to fine, and then the doubtful ones.
 
-        An image with no sure face is searched at the other quarter turns too.
+        An image with no sure face is searched at the other quarter turns too. There is always
+        at least one step, which may be empty.
         """
         pyramid, faces = Pyramid(grey, min_face), np.empty((0, 3), complex)
-        sure, turned = 0, set[int]()
+        sure, turned, smallest = 0, set[int](), SMALLEST_SHARE * min_face
 
         def visits() -> Iterator[tuple[int, int]]:
             levels = range(len(pyramid.steps) - 1, -1, -1)
@@ -67,20 +68,17 @@ class Detector:
             poses, odds = propose(self.proposer, pyramid, level, turns, PROPOSAL)
             if not len(poses):
                 continue
-            fresh = _apart(np.vstack([faces[:sure, :2], poses]))[sure:]
-            fresh &= np.abs(poses[:, 1]) > 0.8 * SMALLEST_SHARE * min_face
-            if not fresh.any():
+            fresh = _unseen(faces[:sure], poses, 0.8 * smallest)
+            if not len(fresh):
                 continue
             found = self.verify(pyramid.grey, poses[fresh], odds[fresh])
-            found = found[found[:, 2].real > (TURNED if turns else LEAST)]
-            rest = np.vstack([faces[sure:], found[abs(found[:, 1]) > SMALLEST_SHARE * min_face]])
-            faces = np.vstack([faces[:sure], rest[np.argsort(-rest[:, 2].real, kind="stable")]])
-            faces = faces[_apart(faces[:, :2])]
-            before, sure = sure, int(np.sum(faces[:, 2].real > SURE))
+            before = sure
+            faces, sure = _merged(faces, sure, found, TURNED if turns else LEAST, smallest)
             if sure > before:
                 turned.add(turns)
                 yield self._detections(faces[before:sure])
-        yield self._detections(faces[sure:])
+        if len(faces) > sure or not sure:
+            yield self._detections(faces[sure:])
 
     def verify(self, grey: Array, poses: Array, odds: Array) -> Array:
         """(k, 3) complex: each corrected pose, and the log odds that it is a face."""
@@ -126,24 +124,29 @@ def propose(
     """The poses and log odds, best first, in a level that is turned by so many quarters."""
     image = pyramid.level(level)
     image = np.rot90(image, turns).copy() if turns else image
-    poses, odds = _peaks(respond_to(proposer, image), least)
-    poses[:, 0] -= complex(image.shape[1] - 1, image.shape[0] - 1) / 2
-    poses *= pyramid.steps[level] * 1j**turns
-    poses[:, 0] += pyramid.centre
-    order = np.argsort(-odds, kind="stable")
-    return poses[order], odds[order]
+    return _peaks(
+        respond_to(proposer, image),
+        least,
+        complex(image.shape[1] - 1, image.shape[0] - 1) / 2,
+        pyramid.steps[level] * 1j**turns,
+        pyramid.centre,
+    )
 
 
 @kernel
-def _peaks(outputs: Array, least: float) -> tuple[Array, Array]:
+def _peaks(
+    outputs: Array, least: float, middle: complex, step: complex, centre: complex
+) -> tuple[Array, Array]:
+    """The level's `middle` is the image's `centre`, and `step` is one pixel along its rows."""
     rows, columns = np.nonzero(outputs[:, :, 0] > least)
     poses, odds = np.empty((len(rows), 2), np.complex128), np.empty(len(rows))
     for k in range(len(rows)):
+        odds[k] = outputs[rows[k], columns[k], 0]
+    for rank, k in enumerate(_best_first(odds)):
         cell = outputs[rows[k], columns[k]]
-        poses[k, 0] = (
-            complex(columns[k], rows[k]) * STRIDE + complex(cell[1], cell[2]) * USUAL_HEIGHT
-        )
-        poses[k, 1], odds[k] = USUAL_HEIGHT * np.exp(complex(cell[3], cell[4])), cell[0]
+        at = complex(columns[k], rows[k]) * STRIDE + complex(cell[1], cell[2]) * USUAL_HEIGHT
+        poses[rank, 0], odds[rank] = (at - middle) * step + centre, cell[0]
+        poses[rank, 1] = USUAL_HEIGHT * np.exp(complex(cell[3], cell[4])) * step
     return poses, odds
 
 
@@ -164,9 +167,41 @@ def judge(verifier: ConvNet, grey: Array, poses: Array, mirrored: bool) -> Array
     return means
 
 
-def _apart(poses: Array) -> Array:
-    """Which poses, best first, are not the same face as an earlier one."""
-    return leaders(np.ascontiguousarray(poses), *SAME_FACE) == np.arange(len(poses))
+@kernel
+def _unseen(sure: Array, poses: Array, smallest: float) -> Array:
+    """The indices of the poses that are large enough, and not a sure face or a better pose's."""
+    leads = _apart(sure, poses)[len(sure) :]
+    for k in range(len(poses)):
+        leads[k] &= abs(poses[k, 1]) > smallest
+    return np.nonzero(leads)[0]
+
+
+@kernel
+def _merged(
+    faces: Array, sure: int, found: Array, least: float, smallest: float
+) -> tuple[Array, int]:
+    """The `sure` faces, then the rest with those `found`, best first. And how many are now sure."""
+    offered = np.empty(len(found), np.bool_)
+    for k in range(len(found)):
+        offered[k] = found[k, 2].real > least and abs(found[k, 1]) > smallest
+    rest = np.concatenate((faces[sure:], found[offered]))
+    rest = rest[_best_first(rest[:, 2].real.copy())]
+    faces = np.concatenate((faces[:sure], rest))[_apart(faces[:sure], rest)]
+    while sure < len(faces) and faces[sure, 2].real > SURE:
+        sure += 1
+    return faces, sure
+
+
+@kernel
+def _apart(first: Array, later: Array) -> Array:
+    """Which poses of both, best first, are not the same face as an earlier one."""
+    leader = leaders(np.concatenate((first[:, :2], later[:, :2])), *SAME_FACE)
+    return leader == np.arange(len(leader))
+
+
+@kernel
+def _best_first(odds: Array) -> Array:
+    return np.argsort(-odds, kind="mergesort")
 
 
 @cache
