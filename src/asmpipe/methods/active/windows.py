@@ -63,6 +63,7 @@ def _respond(
     pixels = _with_room(image.reshape(image.size), last_corner + (side - 1) * width + side)
     every_tap, grouped = filters.reshape(filters.size), count - count % 4
     products, moments = np.empty((count, 4), np.float32), np.empty((4, 4), np.float32)
+    packed = _aligned(4 * side * (side + LANES))
     start = 0
     while start < len(queries):
         i, end = queries[start, 0], start + 1
@@ -72,8 +73,10 @@ def _respond(
         for q in range(start, end, 4):
             last = min(q + 3, end - 1)
             four = corners[q], corners[min(q + 1, last)], corners[min(q + 2, last)], corners[last]
+            if grouped:
+                _pack(pixels, four, width, side, packed)
             for f in range(0, grouped, 4):
-                store(products, 4 * f, _four_filters(pixels, four, width, side, taps, f * length))
+                store(products, 4 * f, _four_filters(packed, side, taps, f * length))
             # At least once, for the moments.
             for f in range(min(grouped, count - 1), count):
                 store(moments, 0, _moments_and_filter(pixels, four, width, side, taps, f * length))
@@ -100,12 +103,31 @@ def _with_room(values: Array, used: int) -> Array:
 
 
 @kernel
-def _four_filters(pixels: Array, corners: Four, width: int, side: int, taps: Array, at: int) -> Any:
-    """The products of four windows with each of the four filters from `taps[at]` on."""
-    a = b = c = d = (zeros(pixels), zeros(pixels), zeros(pixels), zeros(pixels))
+def _aligned(size: int) -> Array:
+    """Room for `size` floats, from the start of a cache line."""
+    room = np.empty(size + LANES, np.float32)
+    return room[(BYTES - np.int64(room.ctypes.data) % BYTES) // 4 :]
+
+
+@kernel
+def _pack(pixels: Array, corners: Four, width: int, side: int, packed: Array) -> None:
+    """Copy four windows' rows to whole cache lines, which load in half the time."""
+    place = 0
     for column in range(0, side, LANES):
         for row in range(side):
-            values = _rows(pixels, corners, row * width + column, side - column)
+            for values in _rows(pixels, corners, row * width + column, side - column):
+                store(packed, place, values)
+                place += LANES
+
+
+@kernel
+def _four_filters(packed: Array, side: int, taps: Array, at: int) -> Any:
+    """The products of four packed windows with each of the four filters from `taps[at]` on."""
+    a = b = c = d = (zeros(packed), zeros(packed), zeros(packed), zeros(packed))
+    for column in range(0, side, LANES):
+        for row in range(side):
+            place = 4 * (column * side + row * LANES)
+            values = _rows(packed, (0, LANES, 2 * LANES, 3 * LANES), place, LANES)
             tap = at + row * side + column
             a = _add_products(a, values, load(taps, tap))
             b = _add_products(b, values, load(taps, tap + side * side))
