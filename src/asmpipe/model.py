@@ -27,11 +27,14 @@ from asmpipe.selection import select_faces
 from asmpipe.shapes.head import WEIGHT_NAME
 from asmpipe.shapes.pca import ShapeModel
 from asmpipe.shapes.schemes import Scheme
+from asmpipe.startup import keep_freed_memory
 
 if TYPE_CHECKING:
     from asmpipe.tracking.tracker import Tracker
 
 BUNDLED_MODEL = Path(__file__).parent / "bundled" / "cascade.h5"
+
+keep_freed_memory()
 
 
 @dataclass(frozen=True, eq=False)

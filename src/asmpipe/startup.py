@@ -1,9 +1,19 @@
-"""Starting and ending a short-lived process quickly."""
+"""Setting a process up so that it starts, runs and ends quickly."""
 
 import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+KEPT_BYTES = 16 << 20
+
+
+def keep_freed_memory() -> None:
+    """Let each image reuse the last one's memory, where new pages can take a third of a fit.
+
+    glibc hands large blocks back to the system until it has seen a larger one freed: mallopt(3).
+    """
+    bytes(KEPT_BYTES)
 
 
 @contextmanager
