@@ -29,12 +29,11 @@ def dimmed(frames: list[Array], light: float = 0.08, noise: float = 3.0) -> list
     return [cv2.cvtColor(grey.astype(np.uint8), cv2.COLOR_GRAY2RGB) for grey in noisy]
 
 
-def jitter(shapes: Array) -> float:
+def jitter(shapes: Array) -> float | None:
     """The median second difference, in per cent of the outer eye distance. NaN marks a miss."""
     wobbles = np.linalg.norm(np.diff(shapes[:, STEADY_POINTS], 2, axis=0), axis=-1).mean(axis=1)
-    return float(
-        100 * np.nanmedian(wobbles / np.linalg.norm(shapes[1:-1, 36] - shapes[1:-1, 45], axis=-1))
-    )
+    shares = wobbles / np.linalg.norm(shapes[1:-1, 36] - shapes[1:-1, 45], axis=-1)
+    return None if np.isnan(shares).all() else float(100 * np.nanmedian(shares))
 
 
 def moving(

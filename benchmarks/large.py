@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from asmpipe.datasets.files import images_under
 from benchmarks import large_inputs as inputs
 from benchmarks.bench import REPOSITORY, Bench, table
 from benchmarks.processes import measure
@@ -27,16 +26,16 @@ class Case(NamedTuple):
 
 
 def run(bench: Bench) -> None:
-    photos = images_under(bench.data / "300w" / "lfpw" / "testset")
+    photos = sorted((bench.data / "300w" / "lfpw" / "testset").glob("*.jpg"))
     with tempfile.TemporaryDirectory(dir=bench.scratch) as scratch:
         folder = Path(scratch)
         cases = [*_clips(bench.data / "video", folder), *_crowds(photos[:FACES], folder)]
         for compiling in (cases[0], cases[-1]):
             _row(compiling._replace(python=(), floor=()), folder)
-        header = "", "Command, s", "MB", "Python, s", "MB", "Floor, s", "MB"
+        header = "", "Command, s", "MB", "Python, s", "MB", "Floor, s"
         table("Video and crowds", header, (_row(case, folder) for case in cases))
         rows = (_row(case, folder) for case in _tables(photos, folder))
-        table("Tables", (*header[:3], "pandas, s", "MB"), ((*r[:3], *r[5:]) for r in rows))
+        table("Tables", (*header[:3], "pandas, s"), ((*r[:3], *r[5:]) for r in rows))
 
 
 def _row(case: Case, folder: Path) -> list[object]:
@@ -48,7 +47,7 @@ def _row(case: Case, folder: Path) -> list[object]:
         if call:
             usage = measure(sys.executable, "-m", "benchmarks.large_calls", *call, cwd=REPOSITORY)
         row += [usage.seconds, usage.peak_mb] if call else [None, None]
-    return row
+    return row[:-1]  # a floor can end before its memory is sampled
 
 
 def _tracking(name: str, clip: Path) -> Case:

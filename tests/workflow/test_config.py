@@ -143,8 +143,8 @@ def test_a_missing_dataset_stops_the_others_too_and_says_where_to_get_it(fresh, 
 
 
 def test_requests_grow_with_a_job_and_not_with_the_number_of_shards():
-    small, large = (plans(datasets={"demo": {"subjects": n}})["demo"] for n in (25, 275))
-    assert (small.shards, large.shards) == (1, 7)  # of 300 and 3,300 images
+    small, large = (plans(datasets={"demo": {"subjects": n}})["demo"] for n in (41, 287))
+    assert (small.shards, large.shards) == (1, 7)  # of 492 images each
     for need in (memory_mb, minutes):
         assert need("train", large, large.methods["asm"]) > need(
             "train", small, small.methods["asm"]
