@@ -4,9 +4,10 @@ import pytest
 from scipy import ndimage
 from skimage.feature import local_binary_pattern
 
-from asmpipe.features import canny, elbp, gradient, lbp, sobel
+from asmpipe.features import elbp, gradient, lbp
 from asmpipe.features.face_crop import Pyramid, box_placement, level_centre
 from asmpipe.features.lbp import LABELS, circular_lbp, lbp_3x3, uniform_lbp
+from asmpipe.features.view import Features
 
 
 @pytest.fixture
@@ -87,8 +88,8 @@ def test_gradient_features_of_known_images():
     ramp = np.add.outer(3 * np.arange(20), 4 * np.arange(20)).astype(np.uint8)
     assert (inside(gradient.compute(ramp), 1) == 6**2 + 8**2).all()
     faint_step = np.repeat([[100] * 10 + [103] * 10], 20, axis=0).astype(np.uint8)
-    assert list(sobel.compute(faint_step)[5, 8:12]) == [0, 4 * 255, 4 * 255, 0]
-    edges = canny.compute(faint_step)
+    assert list(Features(faint_step)["sobel"][5, 8:12]) == [0, 4 * 255, 4 * 255, 0]
+    edges = Features(faint_step)["canny"]
     assert (edges[:, 9:11].sum(axis=1) == 1).all()
     assert edges.sum() == 20
 
@@ -109,7 +110,7 @@ def test_canny_keeps_strong_edges_and_weak_ones_that_join_them(contrast, joined,
     ramp = np.tile(np.arange(256, dtype=np.uint8), (2000, 1))
     heights = np.interp(np.arange(150), [0, 75], [90 if joined else contrast, contrast])
     ramp[30:40, :150] += heights.astype(np.uint8)
-    assert canny.compute(ramp)[28:32, 100:120].any(axis=0).all() == found
+    assert Features(ramp)["canny"][28:32, 100:120].any(axis=0).all() == found
 
 
 def test_every_code_gets_its_uniform_label():
@@ -128,9 +129,9 @@ def test_sobel_and_canny_are_those_of_opencv(shape, blur):
     dx, dy = (
         cv2.Sobel(equalised, cv2.CV_64F, x, 1 - x, borderType=cv2.BORDER_REPLICATE) for x in (1, 0)
     )
-    np.testing.assert_array_equal(sobel.compute(grey), np.rint(np.hypot(dx, dy)))
+    np.testing.assert_array_equal(Features(grey)["sobel"], np.rint(np.hypot(dx, dy)))
     edges = cv2.Canny(cv2.GaussianBlur(equalised, (5, 5), 1.0), 50, 150, L2gradient=True)
-    np.testing.assert_array_equal(canny.compute(grey), edges // 255)
+    np.testing.assert_array_equal(Features(grey)["canny"], edges // 255)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from asmpipe.methods.active.windows import Windows
 
 @pytest.mark.parametrize("normalise", [False, True])
 @pytest.mark.parametrize(("side", "count"), [(3, 1), (15, 32), (15, 7), (17, 4), (25, 5)])
-def test_responses_are_the_filters_times_each_window(side, count, normalise):
+def test_responses_and_the_gate_follow_from_the_filters_times_each_window(side, count, normalise):
     rng, half = np.random.default_rng(side), side // 2
     image = rng.random((40, 40), np.float32)
     filters = rng.normal(size=(3, count, side**2)).astype(np.float32)
@@ -18,6 +18,7 @@ def test_responses_are_the_filters_times_each_window(side, count, normalise):
     landmarks = np.repeat([2, 0, 1, 0, 2], [1, 2, 3, 4, 9])
     queries = np.column_stack([landmarks, rng.integers(half, 40 - half, (19, 2))])
     queries[0, 1:], queries[-1, 1:] = half, 39 - half
+    queries[10:14, 1], queries[10:14, 2] = 20, [18, 19, 20, 21]  # a column of candidates
     profiles = np.array([window(image, query[1:], half).ravel() for query in queries], float)
     if normalise:
         profiles /= profiles.mean(axis=1, keepdims=True) + 1e-3
@@ -25,6 +26,11 @@ def test_responses_are_the_filters_times_each_window(side, count, normalise):
     expected = np.einsum("qft,qt->qf", filters[landmarks], profiles) + biases[landmarks]
     np.testing.assert_allclose(responses, expected, atol=1e-4)
     np.testing.assert_allclose(energies, (profiles**2).sum(axis=1), rtol=1e-5)
+
+    rows, passed = Windows(image, side, normalise).gate(filters[:, :1], biases[:, :1])(queries)
+    assert 0 < len(rows) < len(queries)
+    assert rows.tolist() == np.flatnonzero(expected[:, 0] > 0).tolist()
+    assert passed.tolist() == queries[rows].tolist()
 
 
 @pytest.mark.parametrize("regions", [1, 4])

@@ -9,10 +9,10 @@ from methods.definitions import derivative_profile, histogram, label_profile, qu
 from scipy.optimize import minimize
 from sklearn.decomposition import PCA
 
-from asmpipe.features import elbp, gradient, sobel
+from asmpipe.features import elbp, gradient
 from asmpipe.features.face_crop import to_frame, to_level
 from asmpipe.features.lbp import uniform_lbp
-from asmpipe.features.view import ImageView
+from asmpipe.features.view import Features, ImageView
 from asmpipe.io.hdf5 import subgroup
 from asmpipe.methods.active.method import TrainingFaces
 from asmpipe.methods.active.windows import Windows
@@ -98,7 +98,7 @@ def test_the_lbp_methods_learn_the_mean_histogram(name, level):
 
 def profile_2d(name, grey, point):
     if name == "asm-svm":
-        values = window(sobel.compute(grey), point, 5).ravel()
+        values = window(Features(grey)["sobel"], point, 5).ravel()
         return values / (values.mean() + 1e-3)
     values = window(gradient.compute(grey), point, 5).ravel().astype(float)
     return values / (values + 40)

@@ -13,7 +13,7 @@ import numpy as np
 from asmpipe.arrays import Array, Box
 from asmpipe.datasets.faces import Face
 from asmpipe.features.face_crop import LEVELS
-from asmpipe.features.view import PYRAMID, ImageView, View, compute_feature
+from asmpipe.features.view import PYRAMID, Features, ImageView, View
 from asmpipe.io.atomic import atomic
 from asmpipe.io.images import read_grey
 
@@ -66,7 +66,7 @@ def write_cache(path: Path, feature: str, faces: Iterable[Face], pyramids: Featu
             if feature == PYRAMID:
                 view = ImageView(view.grey(), box)
             for level in range(LEVELS):
-                image = compute_feature(feature, view.feature(PYRAMID, level))
+                image = Features(view.feature(PYRAMID, level))[feature]
                 if index == 0:
                     shape = (len(boxed), *image.shape)
                     levels.append(file.create_dataset(f"level{level}", shape, image.dtype))

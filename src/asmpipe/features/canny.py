@@ -15,10 +15,11 @@ ONE = 2**15  # in fixed point, which decides a direction alike on every processo
 TAN_22_5 = round(math.tan(math.pi / 8) * ONE)
 BLUR = 104, 62, 14  # from the centre outwards
 WEAK, STRONG = 1, 2
+PREPARE = cv2.equalizeHist
 
 
-def compute(grey: Array) -> Array:
-    mirrored = cv2.copyMakeBorder(cv2.equalizeHist(grey), 2, 2, 2, 2, cv2.BORDER_REFLECT_101)
+def compute(equalised: Array) -> Array:
+    mirrored = cv2.copyMakeBorder(equalised, 2, 2, 2, 2, cv2.BORDER_REFLECT_101)
     smooth = _blur(mirrored)[2:-2, 2:-2]
     ridges = _ridges(*padded_sobel(padded(smooth, 1)), *THRESHOLDS)
     return unpadded(_follow_edges(ridges), 1)

@@ -5,6 +5,8 @@ import cv2
 from asmpipe.arrays import Array
 from asmpipe.features.derivatives import sobel_magnitude
 
+PREPARE = cv2.equalizeHist
 
-def compute(grey: Array) -> Array:
-    return sobel_magnitude(cv2.equalizeHist(grey))
+
+def compute(equalised: Array) -> Array:
+    return sobel_magnitude(equalised)

@@ -73,13 +73,15 @@ class AsmSvm(WindowMethod):
                 _favour_edges(distances, queries, images[1], float(self.settings.c))
             return distances
 
-        def f2_if_accepted(queries: Array) -> Array:
-            margins, _ = windows.respond(queries, weights["svm_normal"], weights["svm_bias"])
-            return _among_rejected(f2(_accepted(queries, margins)), margins)
-
         ungated = windows.costs(f2, size)
         if not self.settings.svm:
             return ungated
+        gate = windows.gate(weights["svm_normal"], weights["svm_bias"])
+
+        def f2_if_accepted(queries: Array) -> Array:
+            rows, accepted = gate(queries)
+            return _among_rejected(f2(accepted), rows, len(queries))
+
         gated, none_accepted = windows.costs(f2_if_accepted, size), np.empty(size, np.bool_)
 
         def gated_costs(points: Array, normals: Array, reach: int) -> Array:
@@ -101,22 +103,11 @@ def _favour_edges(distances: Array, queries: Array, edges: Array, c: float) -> N
 
 
 @kernel
-def _accepted(queries: Array, margins: Array) -> Array:
-    accepted, count = np.empty_like(queries), 0
-    for q in range(len(queries)):
-        for column in range(3):
-            accepted[count, column] = queries[q, column]
-        count += margins[q, 0] > 0
-    return accepted[:count]
-
-
-@kernel
-def _among_rejected(costs: Array, margins: Array) -> Array:
-    """The accepted queries' costs in their places, and infinity for the others."""
-    every, count = np.empty(len(margins), np.float32), 0
-    for q in range(len(margins)):
-        every[q] = costs[count] if margins[q, 0] > 0 else np.inf
-        count += margins[q, 0] > 0
+def _among_rejected(costs: Array, rows: Array, count: int) -> Array:
+    """The accepted queries' costs in their rows, and infinity for the others."""
+    every = np.full(count, np.inf, np.float32)
+    for k in range(len(rows)):
+        every[np.uint64(rows[k])] = costs[k]
     return every
 
 

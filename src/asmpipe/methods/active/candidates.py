@@ -102,13 +102,15 @@ class PixelCosts:
             self._low,
             self._high,
         )
-        if len(fresh):
-            self._memo[fresh] = self._score(queries)
-        return _recall(self._memo, slots)
+        scores = self._score(queries) if len(fresh) else self._memo[:0]
+        return _recall(self._memo, fresh, scores, slots)
 
 
 @kernel
-def _recall(memo: Array, slots: Array) -> Array:
+def _recall(memo: Array, fresh: Array, scores: Array, slots: Array) -> Array:
+    """The costs in `slots`, once the `fresh` ones hold their scores."""
+    for k in range(len(fresh)):
+        memo[np.uint64(fresh[k])] = scores[k]
     costs = np.empty(slots.shape, np.float32)
     for i in range(len(slots)):
         for k in range(slots.shape[1]):

@@ -13,7 +13,7 @@ import numpy as np
 
 from asmpipe.arrays import Array
 from asmpipe.features.face_crop import LEVELS, to_frame, to_level
-from asmpipe.features.view import PYRAMID, View, compute_feature
+from asmpipe.features.view import PYRAMID, Features, View
 from asmpipe.io.hdf5 import grouped, subgroup
 from asmpipe.jit import read_only
 from asmpipe.methods.active.candidates import Costs, contour_normals
@@ -61,7 +61,8 @@ class TrainingFaces:
                 images = [self.views[index].feature(name, self.level) for name in self.features]
             else:
                 grey = self.views[index - len(self.views)].feature(PYRAMID, self.level)
-                images = [compute_feature(name, grey[:, ::-1].copy()) for name in self.features]
+                mirrored = Features(grey[:, ::-1].copy())
+                images = [mirrored[name] for name in self.features]
             points = to_level(shape, self.level)
             normals = contour_normals(points, self.neighbours)
             yield TrainingFace(images, points, normals, self.visible[index])

@@ -44,6 +44,17 @@ class Windows:
         filters = np.ascontiguousarray(filters, np.float32)
         return _respond(image, queries, filters, biases, self.side, self.normalise)
 
+    def gate(self, normals: Array, biases: Array) -> Callable[[Array], tuple[Array, Array]]:
+        """From queries, to the rows of those with normal · g + bias > 0, and to those queries.
+
+        `normals` is (n, 1, side²) and `biases` (n, 1).
+        """
+        if self.normalise:
+            # Multiplied through by the window's mean, the test is linear in its pixels.
+            normals, biases = normals + biases[..., None] / self.side**2, biases * FLAT
+        image, taps = (np.ascontiguousarray(each, np.float32) for each in (self.image, normals))
+        return lambda queries: _gate(image, queries, taps, biases, self.side)
+
     def costs(self, score: Callable[[Array], Array], landmarks: int) -> PixelCosts:
         return PixelCosts(score, landmarks, len(self.image), self.side // 2, square=True)
 
@@ -53,26 +64,19 @@ def _respond(
     image: Array, queries: Array, filters: Array, biases: Array, side: int, normalise: bool
 ) -> tuple[Array, Array]:
     """Takes up to four successive queries of a landmark at a time, which share their filters."""
-    count, length, half, width = filters.shape[1], side * side, side // 2, image.shape[1]
+    count, length, width = filters.shape[1], side * side, image.shape[1]
     responses = np.empty((len(queries), count), np.float32)
     energies = np.empty(len(queries), np.float32)
-    corners, last_corner = np.empty(len(queries), np.int64), 0
-    for q in range(len(queries)):
-        corners[q] = (queries[q, 2] - half) * width + queries[q, 1] - half
-        last_corner = max(last_corner, corners[q])
-    pixels = _with_room(image.reshape(image.size), last_corner + (side - 1) * width + side)
+    pixels, corners = _corners(image, queries, side)
     every_tap, grouped = filters.reshape(filters.size), count - count % 4
     products, moments = np.empty((count, 4), np.float32), np.empty((4, 4), np.float32)
     packed = _aligned(4 * side * (side + LANES))
     start = 0
     while start < len(queries):
-        i, end = queries[start, 0], start + 1
-        while end < len(queries) and queries[end, 0] == i:
-            end += 1
+        i, end = queries[start, 0], _end_of_landmark(queries, start)
         taps = _with_room(every_tap[i * count * length :], count * length)
         for q in range(start, end, 4):
-            last = min(q + 3, end - 1)
-            four = corners[q], corners[min(q + 1, last)], corners[min(q + 2, last)], corners[last]
+            four = _four_from(corners, q, end)
             if grouped:
                 _pack(pixels, four, width, side, packed)
             for f in range(0, grouped, 4):
@@ -82,13 +86,63 @@ def _respond(
                 store(moments, 0, _moments_and_filter(pixels, four, width, side, taps, f * length))
                 for k in range(4):
                     products[f, k] = moments[2, k]
-            for k in range(last + 1 - q):
+            for k in range(min(4, end - q)):
                 scale = np.float32(1 / (moments[0, k] / length + FLAT) if normalise else 1)
                 energies[np.uint64(q + k)] = moments[1, k] * scale * scale
                 for f in range(count):
                     responses[np.uint64(q + k), f] = products[f, k] * scale + biases[i, f]
         start = end
     return responses, energies
+
+
+@kernel
+def _gate(
+    image: Array, queries: Array, normals: Array, biases: Array, side: int
+) -> tuple[Array, Array]:
+    pixels, corners = _corners(image, queries, side)
+    taps = _with_room(normals.reshape(normals.size), normals.size)
+    rows, products = np.empty(len(queries), np.int64), np.empty(LANES, np.float32)
+    start = count = 0
+    while start < len(queries):
+        i, end = queries[start, 0], _end_of_landmark(queries, start)
+        for q in range(start, end, 4):
+            four = _four_from(corners, q, end)
+            store(products, 0, _one_filter(pixels, four, image.shape[1], side, taps, i * side**2))
+            for k in range(min(4, end - q)):
+                rows[np.uint64(count)] = q + k
+                count += products[k] + biases[i, 0] > 0
+        start = end
+    passed = np.empty((count, 3), np.int64)
+    for k in range(count):
+        for column in range(3):
+            passed[k, column] = queries[np.uint64(rows[k]), column]
+    return rows[:count], passed
+
+
+@kernel
+def _corners(image: Array, queries: Array, side: int) -> tuple[Array, Array]:
+    """The flat image, and where in it each query's window starts."""
+    half, width = side // 2, image.shape[1]
+    corners, last = np.empty(len(queries), np.int64), 0
+    for q in range(len(queries)):
+        corners[q] = (queries[q, 2] - half) * width + queries[q, 1] - half
+        last = max(last, corners[q])
+    return _with_room(image.reshape(image.size), last + (side - 1) * width + side), corners
+
+
+@kernel
+def _end_of_landmark(queries: Array, start: int) -> int:
+    end = start + 1
+    while end < len(queries) and queries[end, 0] == queries[start, 0]:
+        end += 1
+    return end
+
+
+@kernel
+def _four_from(corners: Array, q: int, end: int) -> Four:
+    """The last one before `end` repeats."""
+    last = min(q + 3, end - 1)
+    return corners[q], corners[min(q + 1, last)], corners[min(q + 2, last)], corners[last]
 
 
 @kernel
@@ -134,6 +188,25 @@ def _four_filters(packed: Array, side: int, taps: Array, at: int) -> Any:
             c = _add_products(c, values, load(taps, tap + 2 * side * side))
             d = _add_products(d, values, load(taps, tap + 3 * side * side))
     return _fold_four((_fold_four(a), _fold_four(b), _fold_four(c), _fold_four(d)))
+
+
+@kernel
+def _one_filter(pixels: Array, corners: Four, width: int, side: int, taps: Array, at: int) -> Any:
+    """In its first lanes, the products of four windows with the filter at `at`."""
+    none = zeros(pixels)
+    values = products = none, none, none, none
+    # Windows that are each a pixel below the last share all but one row, and loads are the limit.
+    stacked = corners[1] - corners[0] == corners[2] - corners[1] == corners[3] - corners[2] == width
+    for column in range(0, side, LANES):
+        for row in range(side):
+            offset = row * width + column
+            if stacked and row:
+                values = values[1], values[2], values[3], load(pixels, corners[3] + offset)
+            else:
+                values = _rows(pixels, corners, offset, LANES)
+            weights = first(load(taps, at + row * side + column), side - column)
+            products = _add_products(products, values, weights)
+    return _fold_four((_fold_four(products), none, none, none))
 
 
 @kernel
