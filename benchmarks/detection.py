@@ -12,11 +12,11 @@ from asmpipe.datasets.files import walk
 from asmpipe.datasets.ingest import ingest
 from asmpipe.datasets.scheme_choice import EYES_ONLY
 from asmpipe.evaluation.metrics import JESORSKY_SUCCESS, jesorsky
-from asmpipe.io.images import read_pixels, to_grey
+from asmpipe.io.images import to_grey
 from asmpipe.model import Model, load_model
 from asmpipe.shapes.schemes import IBUG68
 from benchmarks.bench import Bench, table
-from benchmarks.hard_sets import read_faces
+from benchmarks.hard_sets import read_faces, rgb
 from benchmarks.peers.client import peer
 from benchmarks.timing import timed
 
@@ -96,20 +96,15 @@ def _found(located: list[Sequence[Array]], true: list[list[Array]]) -> list[bool
     ]
 
 
-def _rgb(path: Path) -> Array:
-    pixels = read_pixels(path)
-    return pixels if pixels.ndim == 3 else np.dstack([to_grey(pixels)] * 3)
-
-
 def _annotated(data: Path, root: str) -> tuple[list[Array], list[list[Array]]]:
     """A folder's images, and the true eyes of each face in them."""
     eyes: dict[Path, list[Array]] = {}
     for face in ingest({"kind": "folder", "root": root}, data).faces:
         eyes.setdefault(face.path, []).append(face.eyes)
-    return list(map(_rgb, eyes)), list(eyes.values())
+    return list(map(rgb, eyes)), list(eyes.values())
 
 
 def _without_people() -> list[Array]:
     folders = files("skimage") / "data", files("sklearn") / "datasets" / "images"
     paths = [path for folder in folders for path in walk(Path(str(folder)), set())]
-    return [_rgb(p) for p in paths if p.suffix in (".png", ".jpg") and p.stem not in PEOPLE]
+    return [rgb(p) for p in paths if p.suffix in (".png", ".jpg") and p.stem not in PEOPLE]
