@@ -177,6 +177,15 @@ def test_300w_keeps_photos_together_and_drops_twins_of_test_images(tmp_path):
     assert len(photos) == 17  # the test photo is also darkened
 
 
+@pytest.mark.parametrize(("darkened", "noted"), [(2, True), (3, False)])
+def test_a_darkened_set_that_lacks_test_subjects_is_noted(tmp_path, darkened, noted):
+    counts = {"trainset": range(10, 21), "testset": range(3), "darkened": range(darkened)}
+    names = [f"lfpw/{part}/image_{n}.png" for part, numbers in counts.items() for n in numbers]
+    write_faces(tmp_path, names, sketches.ibug68())
+    notes = [note for note in prepared(tmp_path, "300w").notes if "darkened set shows" in note]
+    assert ["shows 2 of the 3 test subjects" in note for note in notes] == [True] * noted
+
+
 def people(counts):
     points = np.zeros((3, 2))
     faces = (

@@ -74,6 +74,7 @@ def make_split(
     if darkened := [face for face in dataset.faces if face.split == "darkened"]:
         faces += kind.darkened_set(darkened, faces, problems)
         _check_pictures(faces, problems)
+        notes += _unmatched_subjects(faces)
     else:
         _check_pictures(faces, problems)
         faces += [face.relit() for face in faces if face.split == "test"]
@@ -112,6 +113,20 @@ def split_of_repeat(dataset: Dataset, folds: int | None, fold: int | None, seed:
         _check_sizes([face for face in faces if face.split], LIT_SPLITS, problems)
         problems.raise_any(f"Fold {fold}")
     return Split({face.key: face.split for face in faces}, "Split for one repeat of a run.")
+
+
+def _unmatched_subjects(faces: list[Face]) -> list[str]:
+    """A note, if the darkened set may look easy or hard only because of whom it shows."""
+    tested, darkened = (
+        {face.subject for face in faces if face.split == split} for split in ("test", "darkened")
+    )
+    if tested <= darkened:
+        return []
+    return [
+        f"The darkened set shows {len(tested & darkened):,} of the "
+        f"{counted(len(tested), 'test subject')}, so the two sets' errors differ by more than "
+        "the light."
+    ]
 
 
 def _check_pictures(faces: list[Face], problems: Problems) -> None:
