@@ -28,8 +28,8 @@ def transcode(clip: str, output: str) -> None:
         stream = container.add_stream("libx264", options={"preset": "veryfast", "crf": "20"})
         for number, frame in enumerate(_frames(clip)):
             if not number:
-                stream.width, stream.height = frame.width, frame.height
-                stream.codec_context.time_base = frame.time_base
+                stream.cctx.width, stream.cctx.height = frame.width, frame.height
+                stream.cctx.time_base = frame.time_base
             frame.pict_type = av.video.frame.PictureType.NONE
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -169,9 +169,11 @@ def test_a_pil_image_of_any_mode_gives_the_same_grey(mode):
 def test_a_pil_image_has_its_palette_looked_up_and_is_left_alone(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
-    path = save(Image.fromarray(STORED[6](RGB)).quantize(), tmp_path, "png", exif=exif)
+    indexed = Image.fromarray(RGB).quantize()
+    lumas = np.reshape(indexed.getpalette(), (-1, 3)) @ np.array([0.299, 0.587, 0.114])
+    path = save(indexed.transpose(Image.Transpose.ROTATE_90), tmp_path, "png", exif=exif)
     with Image.open(path) as image:
-        assert np.abs(as_grey(image) - LUMA).mean() < 2
+        assert np.abs(as_grey(image) - lumas[np.array(indexed)]).max() < 1
         assert (image.size, image.mode, image.getexif()[0x0112]) == (GREY.shape, "P", 6)
 
 

@@ -1,32 +1,13 @@
 import csv
-from fractions import Fraction
 
-import av
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
-from portrait import PHOTO, placed
+from portrait import PHOTO
+from tracking.clips import CLIP, TIMES, assert_follows_the_clip, write_clip
 
 from asmpipe.cli.main import main
-
-TIMES = [0, 40, 80, 200, 240, 400]  # ms: a phone's frames are not evenly spaced
-CLIP = [placed(150 + 6 * k + 150j) for k in range(len(TIMES))]
-
-
-def write_clip(path, frames=None, times=TIMES, rotation=0, **options):
-    frames = [frame for frame, _ in CLIP] if frames is None else frames
-    with av.open(path, "w", options=options) as container:
-        stream = container.add_stream("libx264", 25, {"crf": "12"})
-        stream.height, stream.width = np.rot90(frames[0], -rotation // 90).shape
-        stream.codec_context.time_base = Fraction(1, 1000)
-        stream.set_display_rotation(rotation)
-        for time, grey in zip(times, frames, strict=True):
-            frame = av.VideoFrame.from_ndarray(np.rot90(grey, -rotation // 90).copy(), "gray")
-            frame.pts, frame.time_base = time, Fraction(1, 1000)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    return path
 
 
 def track(*arguments):
@@ -36,11 +17,6 @@ def track(*arguments):
 def rows_of(path):
     with path.open() as file:
         return list(csv.DictReader(file))
-
-
-def assert_follows_the_clip(rows):
-    noses = [(float(row["x30"]), float(row["y30"])) for row in rows]
-    np.testing.assert_allclose(noses, [points[30] for _, points in CLIP], atol=2)
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
@@ -66,6 +42,18 @@ def test_rows_follow_the_rotation_tag_and_the_real_times(tmp_path, rotation):
         (str(k), t / 1000, "0") for k, t in enumerate(TIMES)
     ]
     assert_follows_the_clip(rows)
+
+
+def test_a_title_in_another_encoding_does_not_matter(tmp_path):
+    clip = write_clip(tmp_path / "clip.mp4")
+    # The names of the muxer and of the track's handler, as an old camera's Latin-1.
+    content = clip.read_bytes()
+    for name in (b"Lavf", b"VideoHandler"):
+        assert name in content
+        content = content.replace(name, b"\xe9" * len(name))
+    clip.write_bytes(content)
+    assert track(clip, "-o", tmp_path / "t.csv") == 0
+    assert_follows_the_clip(rows_of(tmp_path / "t.csv"))
 
 
 def test_a_folder_is_read_in_natural_order_and_an_empty_frame_keeps_a_row(tmp_path):

@@ -21,7 +21,7 @@ from workflow.harness import (
 from asmpipe.model import load_model
 
 PACKAGE = REPOSITORY / "src/asmpipe"
-CODE_CACHES = "__pycache__", "compiled"  # made from the sources, which the rules declare
+CODE_CACHES = {"__pycache__", "compiled"}  # made from the sources, which the rules declare
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +61,7 @@ def declared_sources(project):
 def test_each_rule_declares_all_that_its_job_uses_of_the_package(everything):
     declared, seen = declared_sources(everything), set()
     for job in everything.watched():
-        paths = [path for path in map(Path, job["used"]) if path.parent.name not in CODE_CACHES]
+        paths = [p for p in map(Path, job["used"]) if CODE_CACHES.isdisjoint(p.parts[-2:])]
         used = {str(path.relative_to(PACKAGE)) for path in paths if path.is_relative_to(PACKAGE)}
         used |= {path.name for path in paths if path.is_relative_to(REPOSITORY / "workflow")}
         assert f"{job['stage']}.py" in used

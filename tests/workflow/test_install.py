@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from workflow.harness import WORKFLOW, copy_workflow, execute, read_points, require
+from tracking.clips import assert_follows_the_clip, write_clip
+from workflow.harness import WORKFLOW, copy_workflow, execute, read_csv, read_points, require
 
 from asmpipe.datasets.demo.dataset import demo_subjects, write_subjects
 
@@ -90,6 +91,19 @@ def test_the_first_call_after_installing_compiles_nothing(from_wheel, data, tmp_
     located = execute([from_wheel, "locate", data / "xm2vts/003_1_1.ppm", "--pose"], data, empty)
     assert located.terminal.count("003_1_1.ppm") == 1
     assert not list(tmp_path.rglob("*.nbc"))
+
+
+def test_the_readmes_commands_work_with_the_newest_libraries(source, faces, tmp_path):
+    """The other tests run with the versions in requirements.txt, which `pip install .` ignores."""
+    execute([sys.executable, "-m", "venv", "env"], tmp_path)
+    execute([tmp_path / "env/bin/pip", "install", source], tmp_path)
+    asmpipe = tmp_path / "env/bin/asmpipe"
+    write_clip(tmp_path / "clip.mp4")
+    execute([asmpipe, "locate", faces / "003_1_1.ppm", "--overlay", "drawn"], tmp_path)
+    execute([asmpipe, "track", "clip.mp4", "-o", "tracks.csv", "--overlay", "drawn.mp4"], tmp_path)
+    assert_follows_the_clip(read_csv(tmp_path / "tracks.csv"))
+    outcome = execute([asmpipe, "run", faces, "--methods", "asm"], tmp_path)
+    assert printed_path(outcome, "Report: ", tmp_path).is_file()
 
 
 def test_the_quiet_terminal_shows_a_failures_cause(from_wheel, faces):

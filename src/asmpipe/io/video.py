@@ -45,16 +45,15 @@ class Video(ExitStack):
         self._converters = {form: VideoReformatter() for form in ("gray", "rgb24")}
         try:
             file = self.enter_context(path.open("rb"))
-            self._container = self.enter_context(
-                av.open(file, "r", options=_OPTIONS, metadata_errors="ignore")
-            )
+            self._container = self.enter_context(av.open(file, "r", options=_OPTIONS))
             self._stream = self._container.streams.video[0]
-            self._stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+            self._stream.cctx.options = {"max_pixels": str(MAX_PIXELS)}
         except (av.FFmpegError, OSError, IndexError, AttributeError) as error:
             self.close()
             cause = "it has no picture" if isinstance(error, IndexError) else cause_of(error)
             raise InputError(f"{path}: cannot read the video ({cause})") from error
-        self.rate = self._stream.average_rate or USUAL_RATE
+        rate = self._stream.average_rate or USUAL_RATE
+        self.rate = Fraction(rate.numerator, rate.denominator)
         self._pixel_width = float(self._stream.sample_aspect_ratio or 1)
         self.length = self._stream.frames or None
 
@@ -108,7 +107,7 @@ class VideoWriter(ExitStack):
         self._stream = self._container.add_stream(
             "libx264", rate, {"preset": "veryfast", "crf": "20"}
         )
-        self._stream.codec_context.time_base = _TIME_BASE
+        self._stream.cctx.time_base = _TIME_BASE
         self._rate, self._last = rate, -1
         self.callback(self._flush)
 
@@ -122,7 +121,7 @@ class VideoWriter(ExitStack):
         if height % 2 or width % 2:
             pixels = np.pad(pixels, [(0, height % 2), (0, width % 2), (0, 0)], "edge")
         if self._last < 0:
-            self._stream.height, self._stream.width = pixels.shape[:2]
+            self._stream.cctx.height, self._stream.cctx.width = pixels.shape[:2]
         picture = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(pixels), "rgb24")
         if math.isnan(time):
             self._last += 1 if self._last < 0 else round(1 / self._rate / _TIME_BASE)

@@ -64,7 +64,7 @@ def face_tile(
         around = np.array([[0, 0], [width, height]])
     low, high = np.nanmin(around, axis=0), np.nanmax(around, axis=0)
     side = int(np.clip(1.3 * (high - low).max(), 8, 2 * max(width, height)))
-    left, top = np.rint((low + high - side) / 2).astype(int)
+    left, top = np.rint((low + high - side) / 2).astype(int).tolist()
     # Beyond the image's edge, a crop is black.
     square = Image.fromarray(grey).crop((left, top, left + side, top + side))
     size = OVERSAMPLING * tile
