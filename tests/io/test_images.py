@@ -14,7 +14,8 @@ from asmpipe.errors import InputError
 from asmpipe.io.images import MAX_PIXELS, as_grey, read_grey, read_pixels, to_grey
 
 RGB = np.ascontiguousarray(data.astronaut()[20:260:2, 140:320:2])
-LUMA = RGB @ np.array([0.299, 0.587, 0.114])
+LUMA_WEIGHTS = np.array([0.299, 0.587, 0.114])
+LUMA = RGB @ LUMA_WEIGHTS
 GREY = np.rint(LUMA).astype(np.uint8)
 EXACT = {"jpg": {"quality": 100, "subsampling": 0}, "webp": {"lossless": True}}
 EXACT |= {"heic": {"quality": -1, "chroma": 444}, "avif": {"quality": 100, "subsampling": "4:4:4"}}
@@ -170,7 +171,7 @@ def test_a_pil_image_has_its_palette_looked_up_and_is_left_alone(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
     indexed = Image.fromarray(RGB).quantize()
-    lumas = np.reshape(indexed.getpalette(), (-1, 3)) @ np.array([0.299, 0.587, 0.114])
+    lumas = np.reshape(indexed.getpalette(), (-1, 3)) @ LUMA_WEIGHTS
     path = save(indexed.transpose(Image.Transpose.ROTATE_90), tmp_path, "png", exif=exif)
     with Image.open(path) as image:
         assert np.abs(as_grey(image) - lumas[np.array(indexed)]).max() < 1

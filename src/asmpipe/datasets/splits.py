@@ -11,6 +11,7 @@ import numpy as np
 from asmpipe.datasets.faces import LIT_SPLITS, SPLITS, Dataset, Face
 from asmpipe.datasets.files import Entry
 from asmpipe.datasets.folds import fold_numbers, with_tested
+from asmpipe.datasets.grouped_split import related_groups
 from asmpipe.datasets.kinds import kind_of
 from asmpipe.datasets.split_file import assign_from_file
 from asmpipe.errors import InputError
@@ -117,8 +118,9 @@ def split_of_repeat(dataset: Dataset, folds: int | None, fold: int | None, seed:
 
 def _unmatched_subjects(faces: list[Face]) -> list[str]:
     """A note, if the darkened set may look easy or hard only because of whom it shows."""
+    sides = set(zip(related_groups(faces), (face.split for face in faces), strict=True))
     tested, darkened = (
-        {face.subject for face in faces if face.split == split} for split in ("test", "darkened")
+        {group for group, side in sides if side == split} for split in ("test", "darkened")
     )
     if tested <= darkened:
         return []
